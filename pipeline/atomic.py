@@ -1,0 +1,39 @@
+"""Writing a file so that a reader, or a crash, sees the old bytes or the new and nothing between."""
+
+import os
+from pathlib import Path
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """Replace `path`. `durable` survives a power cut too: use it for what cannot be made again."""
+    staged = stage(path, data, durable=durable)
+    try:
+        staged.replace(path)
+    except OSError:
+        staged.unlink()
+        raise
+
+
+def stage(path: Path, data: bytes, *, durable: bool = False) -> Path:
+    """Write the bytes beside `path`, ready to be renamed over it."""
+    # One build runs at a time, so the name can be fixed, and a killed build's leftover is reused.
+    staged = path.with_name(f".{path.name[-60:]}.{_fingerprint(path.name)}.tmp")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged.unlink(missing_ok=True)
+    try:
+        with staged.open("xb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+    except OSError as error:
+        staged.unlink(missing_ok=True)
+        error.filename = str(path)
+        raise
+    return staged
+
+
+def _fingerprint(name: str) -> str:
+    from zlib import crc32
+
+    return f"{crc32(name.encode()):08x}"

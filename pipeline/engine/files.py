@@ -1,0 +1,73 @@
+"""The questions that rules ask about the project's files."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from pipeline.engine.rules import given, rule
+
+if TYPE_CHECKING:
+    from pipeline.engine.core import Reads
+
+
+@rule(outside=True)
+def file_digest(reads: "Reads", path: str) -> str | None:
+    """The SHA-256 of a file's bytes, or None if there is no such file in the project."""
+    return reads.engine.folder.digest(path)
+
+
+@file_digest.explainer
+def _file_changed(path: str, old: str | None, new: str | None) -> str:
+    return f"{path} {'was removed' if new is None else 'was added' if old is None else 'changed'}"
+
+
+@given
+def ignored(reads: "Reads", _: None) -> tuple[str, ...]:
+    """The `ignore:` setting."""
+    return ()
+
+
+@ignored.explainer
+def _ignored_changed(*_: object) -> str:
+    return "the ignore setting changed"
+
+
+@rule(outside=True)
+def _on_disk(reads: "Reads", _: None) -> tuple[str, ...]:
+    return tuple(reads.engine.folder.paths())
+
+
+@rule()
+def listing(reads: "Reads", _: None) -> tuple[str, ...]:
+    """Every path that may be selected, linked to or embedded, sorted."""
+    paths = reads.ask(_on_disk, None)
+    hidden = set(matching(paths, reads.ask(ignored, None)))
+    return tuple(path for path in paths if path not in hidden)
+
+
+@rule(outside=True)
+def folder_listing(reads: "Reads", folder: str) -> tuple[str, ...]:
+    """The paths under one folder, which may be one that holds no sources, such as `skills`."""
+    return tuple(reads.engine.folder.paths_under(folder))
+
+
+def paths_changed(_: object, old: tuple[str, ...] | None, new: tuple[str, ...]) -> str:
+    before, after = set(old or ()), set(new)
+    if added := after - before:
+        return f"{min(added)} was added"
+    return f"{min(before - after)} was removed" if before - after else "the order of the sources changed"
+
+
+_on_disk.explainer(paths_changed)
+folder_listing.explainer(paths_changed)
+
+
+def matching(paths: Iterable[str], patterns: Iterable[str]) -> list[str]:
+    """The paths that a glob matches, or that lie in a folder that it matches, in any letter case."""
+    if not (patterns := [pattern.rstrip("/") for pattern in patterns]):
+        return []
+    from wcmatch import glob
+
+    # `notes [old].md` is more likely a name than a character class, so both are tried.
+    forms = [form for pattern in patterns for form in {pattern, glob.escape(pattern, unix=True)}]
+    flags = glob.GLOBSTAR | glob.BRACE | glob.IGNORECASE | glob.FORCEUNIX
+    return glob.globfilter(list(paths), [*forms, *(f"{form}/**" for form in forms)], flags=flags)

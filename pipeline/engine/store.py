@@ -1,0 +1,132 @@
+"""The disposable cache in .wikibake/: answers by digest, and the record of how each was reached."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import pipeline
+
+_SCHEMA = """
+    pragma auto_vacuum = incremental;
+    pragma page_size = 16384;
+    pragma synchronous = off;
+    create table if not exists blobs (digest text primary key, data blob);
+    create table if not exists records (name text primary key, digest text, data blob);
+"""
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Store:
+    """Holds the project's build lock from `open` to `close`. What is damaged reads as absent."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._version = _code_version()
+        self._damaged = False
+
+    def open(self, on_wait: Callable[[], None]) -> None:
+        self.folder.mkdir(exist_ok=True)
+        if not (ignore := self.folder / ".gitignore").exists():
+            ignore.write_text("*\n")
+        self._lock = _acquire(self.folder / "build.lock", on_wait)
+        try:
+            self._connect()
+        except sqlite3.DatabaseError:
+            self._discard()
+            self._connect()
+
+    def close(self, *, keep: bool) -> None:
+        if keep:
+            self.commit()
+        self._db.close()
+        if self._damaged:
+            self._discard()
+        self._lock.close()
+
+    def commit(self) -> None:
+        self._attempt("commit")
+        self._attempt("begin")
+
+    def get(self, digest: str) -> bytes | None:
+        rows = self._attempt("select data from blobs where digest = ?", digest)
+        return rows[0][0] if rows and _intact(rows[0][0], digest) else None
+
+    def put(self, digest: str, data: bytes) -> None:
+        self._attempt("insert or replace into blobs values (?, ?)", digest, data)
+
+    def load(self, name: str) -> bytes | None:
+        """A named record, unless another version of our code wrote it."""
+        rows = self._attempt("select data, digest from records where name = ?", name)
+        prefix = f"{self._version}:"
+        if rows and (check := str(rows[0][1])).startswith(prefix):
+            return rows[0][0] if _intact(rows[0][0], check.removeprefix(prefix)) else None
+        return None
+
+    def save(self, name: str, data: bytes) -> None:
+        check = f"{self._version}:{digest_of(data)}"
+        self._attempt("insert or replace into records values (?, ?, ?)", name, check, data)
+
+    def drop(self, digests: Iterable[str]) -> None:
+        for digest in digests:
+            self._attempt("delete from blobs where digest = ?", digest)
+
+    def keep_only(self, digests: set[str]) -> None:
+        self.drop({str(row[0]) for row in self._attempt("select digest from blobs")} - digests)
+        self._attempt("pragma incremental_vacuum")
+
+    def _connect(self) -> None:
+        self._db = sqlite3.connect(self.folder / "cache.db", isolation_level=None, check_same_thread=False)
+        self._db.executescript(_SCHEMA)
+        self._db.execute("begin")
+        self._damaged = False
+
+    def _discard(self) -> None:
+        for path in self.folder.glob("cache.db*"):
+            path.unlink()
+
+    def _attempt(self, sql: str, *values: object) -> list[tuple[bytes, ...]]:
+        # Any answer can be worked out again, so a cache that is broken or full only costs time.
+        try:
+            return self._db.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError:
+            self._damaged = True
+            return []
+
+
+def _intact(data: object, digest: str) -> bool:
+    return isinstance(data, bytes) and digest_of(data) == digest
+
+
+def _acquire(path: Path, on_wait: Callable[[], None]) -> sqlite3.Connection:
+    """SQLite's lock is the operating system's on every platform, and no forked worker inherits it."""
+    lock = sqlite3.connect(path, timeout=0.2, isolation_level=None, check_same_thread=False)
+    told = False
+    while True:
+        try:
+            lock.executescript("pragma journal_mode = off; begin exclusive")
+            return lock
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+                path.write_bytes(b"")
+            elif error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise OSError(0, str(error), str(path)) from error
+            elif not told:
+                on_wait()
+                told = True
+
+
+def _code_version() -> str:
+    """Our version, and when our files last changed: a checkout moves on without a new number."""
+    newest, folders = 0, [str(Path(pipeline.__file__).parent)]
+    while folders:
+        for entry in os.scandir(folders.pop()):
+            if not entry.is_dir():
+                newest = max(newest, entry.stat().st_mtime_ns)
+            elif entry.name != "__pycache__":
+                folders.append(entry.path)
+    return f"{pipeline.__version__}+{newest}"
