@@ -1,0 +1,1 @@
+"""Project files into the document tree."""

@@ -1,0 +1,1 @@
+"""Rendered files into outputs/, with their manifest."""

@@ -1,0 +1,1 @@
+"""Settings and recipes: their schema, and the selectors that pick sources."""

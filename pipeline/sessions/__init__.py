@@ -1,0 +1,1 @@
+"""What models write, and the lock that keeps it."""
