@@ -1,0 +1,127 @@
+"""A Chart as a native DrawingML chart part, and the workbook that makes it editable."""
+
+import io
+import math
+import zipfile
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pipeline.document.theme import INK, LINE, MUTED, Theme
+from pipeline.document.tree import Chart, Value
+from pipeline.document.values import number_format, show
+
+CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.drawingml.chart+xml"
+WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+_MOST_LABELLED = 16  # bars that each carry their value
+_MOST_MARKED = 30  # points of a line that each carry a marker
+_ROOM_FOR_NAMES = 80  # characters of category names that fit side by side
+
+
+class Cells(NamedTuple):
+    """Where a chart's data lies: a header row, the categories below it, and a column for each series."""
+
+    sheet: str = "Data"
+    row: int = 1  # of the header, counted from 1
+    column: int = 0  # of the categories, counted from 0
+
+    def refer(self, offset: int, first: int, last: int) -> str:
+        """The cells of one column; `first` and `last` count from the header."""
+        letters = _letters(self.column + offset)
+        sheet = self.sheet.replace("'", "''")
+        start = f"'{sheet}'!${letters}${self.row + first}"
+        return start if first == last else f"{start}:${letters}${self.row + last}"
+
+
+def chart_xml(
+    chart: Chart,
+    theme: Theme,
+    *,
+    cells: Cells | None = None,
+    title: bool = False,
+    size: float = 9,
+    inherit: bool = False,
+) -> bytes:
+    """The chart part, with its text `size` points high.
+
+    With `cells` it reads a sheet of the workbook that holds it. Without, it reads `workbook(chart)`,
+    which `relationships` names. With `inherit` it takes the colours of the file's own Office theme.
+    """
+    names = [show(category, chart.x) for category in chart.categories]
+    formats = [number_format(series.column) for series in chart.series]
+    longest = max(map(len, names), default=0)
+    words = chart.x.kind == "text" and len(names) <= 25
+    return _fill(
+        "chart.xml",
+        chart=chart,
+        cells=cells or Cells(),
+        embedded=cells is None,
+        title=chart.title if title else "",
+        size=round(size * 100),
+        inherit=inherit,
+        theme=theme,
+        greys={"ink": INK, "muted": MUTED, "line": LINE},
+        names=names,
+        formats=formats,
+        axis_format=formats[0] if len(set(formats)) == 1 else "General",
+        x_format=number_format(chart.x),
+        sideways=chart.kind == "bar" and words and longest * len(names) > _ROOM_FOR_NAMES and longest > 10,
+        labelled=chart.kind == "bar" and len(names) * len(formats) <= _MOST_LABELLED,
+        marked=len(names) <= _MOST_MARKED,
+    )
+
+
+def relationships(target: str) -> bytes:
+    """The chart part's `.rels`, given the workbook's path from it: `../embeddings/chart1.xlsx`."""
+    return _fill("chart.rels", target=target)
+
+
+def workbook(chart: Chart) -> bytes:
+    """What Word and PowerPoint open for Edit Data."""
+    scatter = chart.kind == "scatter"
+    columns = [chart.x, *(series.column for series in chart.series)]
+    categories = chart.categories if scatter else [show(value, chart.x) for value in chart.categories]
+    rows = zip(categories, *(series.values for series in chart.series), strict=True)
+    values = {
+        "rows": [[column.name for column in columns], *rows],
+        "formats": [number_format(column) for column in columns],
+        "letters": [_letters(index) for index in range(len(columns))],
+    }
+    parts = {
+        "[Content_Types].xml": "types.xml",
+        "_rels/.rels": "package.rels",
+        "xl/workbook.xml": "workbook.xml",
+        "xl/_rels/workbook.xml.rels": "workbook.rels",
+        "xl/styles.xml": "styles.xml",
+        "xl/worksheets/sheet1.xml": "sheet.xml",
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, template in parts.items():
+            archive.writestr(zipfile.ZipInfo(name), _fill(template, **values))
+    return buffer.getvalue()
+
+
+def _letters(column: int) -> str:
+    rest, last = divmod(column, 26)
+    return (_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def _plottable(value: Value) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _fill(template: str, **values: object) -> bytes:
+    lines = _templates().get_template(template).render(values).split("\n")
+    return "".join(line.lstrip() for line in lines).encode()
+
+
+@cache
+def _templates() -> Environment:
+    loader = FileSystemLoader(Path(__file__).with_name("chart_parts"))
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    environment.tests["plottable"] = _plottable
+    return environment

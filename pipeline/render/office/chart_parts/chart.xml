@@ -1,0 +1,199 @@
+<?xml version="1.0" encoding="UTF-8" standalone="yes"?>
+{% set count = names|length %}
+
+{% macro grey(name) %}
+  <a:solidFill>
+    {% if inherit %}
+      <a:schemeClr val="tx1">{% if name == "line" %}<a:alpha val="18000"/>{% endif %}</a:schemeClr>
+    {% else %}
+      <a:srgbClr val="{{ greys[name] }}"/>
+    {% endif %}
+  </a:solidFill>
+{% endmacro %}
+
+{% macro paint(index, opacity=100) %}
+  {% set alpha %}{% if opacity < 100 %}<a:alpha val="{{ opacity }}000"/>{% endif %}{% endset %}
+  <a:solidFill>
+    {% if inherit %}
+      <a:schemeClr val="accent{{ index % 6 + 1 }}">
+        {% if index // 6 % 3 %}<a:lumMod val="60000"/>{% endif %}
+        {% if index // 6 % 3 == 1 %}<a:lumOff val="40000"/>{% endif %}
+        {{ alpha }}
+      </a:schemeClr>
+    {% else %}
+      <a:srgbClr val="{{ theme.series(index) }}">{{ alpha }}</a:srgbClr>
+    {% endif %}
+  </a:solidFill>
+{% endmacro %}
+
+{% macro lettering(name) %}
+  <c:txPr>
+    <a:bodyPr/><a:lstStyle/>
+    <a:p><a:pPr><a:defRPr sz="{{ size }}" b="0">{{ grey(name) }}</a:defRPr></a:pPr><a:endParaRPr/></a:p>
+  </c:txPr>
+{% endmacro %}
+
+{% macro heading(text, size, bold, turn=0) %}
+  <c:title>
+    <c:tx><c:rich>
+      <a:bodyPr rot="{{ turn }}" vert="horz"/><a:lstStyle/>
+      <a:p><a:r><a:rPr sz="{{ size }}" b="{{ bold }}">{{ grey("ink" if bold else "muted") }}</a:rPr><a:t>{{ text }}</a:t></a:r></a:p>
+    </c:rich></c:tx>
+    <c:overlay val="0"/>
+  </c:title>
+{% endmacro %}
+
+{% macro words(reference, values) %}
+  <c:strRef>
+    <c:f>{{ reference }}</c:f>
+    <c:strCache>
+      <c:ptCount val="{{ values|length }}"/>
+      {% for value in values %}<c:pt idx="{{ loop.index0 }}"><c:v>{{ value }}</c:v></c:pt>{% endfor %}
+    </c:strCache>
+  </c:strRef>
+{% endmacro %}
+
+{% macro numbers(offset, values, code) %}
+  <c:numRef>
+    <c:f>{{ cells.refer(offset, 1, count or 1) }}</c:f>
+    <c:numCache>
+      <c:formatCode>{{ code }}</c:formatCode>
+      <c:ptCount val="{{ count }}"/>
+      {% for value in values %}
+        {% if value is plottable %}<c:pt idx="{{ loop.index0 }}"><c:v>{{ value }}</c:v></c:pt>{% endif %}
+      {% endfor %}
+    </c:numCache>
+  </c:numRef>
+{% endmacro %}
+
+{% macro labels(code) %}
+  <c:dLbls>
+    <c:numFmt formatCode="{{ code }}" sourceLinked="0"/>
+    <c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>
+    {{ lettering("ink") }}
+    <c:dLblPos val="outEnd"/>
+    <c:showLegendKey val="0"/><c:showVal val="1"/><c:showCatName val="0"/>
+    <c:showSerName val="0"/><c:showPercent val="0"/><c:showBubbleSize val="0"/>
+  </c:dLbls>
+{% endmacro %}
+
+{% macro marker(index, shown) %}
+  <c:marker>
+    {% if shown %}
+      <c:symbol val="circle"/><c:size val="{{ 7 if marked else 4 }}"/>
+      <c:spPr>{{ paint(index) }}<a:ln><a:noFill/></a:ln></c:spPr>
+    {% else %}
+      <c:symbol val="none"/>
+    {% endif %}
+  </c:marker>
+{% endmacro %}
+
+{% macro all_series() %}
+  {% for series in chart.series %}
+    {% set index = loop.index0 %}
+    <c:ser>
+      <c:idx val="{{ index }}"/><c:order val="{{ index }}"/>
+      <c:tx>{{ words(cells.refer(index + 1, 0, 0), [series.column.name]) }}</c:tx>
+      {% if chart.kind == "bar" %}
+        <c:spPr>{{ paint(index) }}</c:spPr>
+        <c:invertIfNegative val="0"/>
+        {% if labelled %}{{ labels(formats[index]) }}{% endif %}
+      {% elif chart.kind == "line" %}
+        <c:spPr><a:ln w="28575" cap="rnd">{{ paint(index) }}<a:round/></a:ln></c:spPr>
+        {# Between two gaps, a point with no marker would not be drawn at all. #}
+        {{ marker(index, marked or none in series.values) }}
+      {% elif chart.kind == "area" %}
+        <c:spPr>{{ paint(index, 75 if loop.length == 1 else 45) }}</c:spPr>
+      {% elif chart.kind == "scatter" %}
+        <c:spPr>{{ paint(index) }}<a:ln w="19050"><a:noFill/></a:ln></c:spPr>
+        {{ marker(index, true) }}
+      {% else %}
+        {% for name in names %}
+          <c:dPt>
+            <c:idx val="{{ loop.index0 }}"/><c:bubble3D val="0"/>
+            <c:spPr>{{ paint(loop.index0) }}<a:ln w="12700"><a:solidFill><a:schemeClr val="bg1"/></a:solidFill></a:ln></c:spPr>
+          </c:dPt>
+        {% endfor %}
+        {{ labels(formats[index]) }}
+      {% endif %}
+      {% if chart.kind == "scatter" %}
+        <c:xVal>{{ numbers(0, chart.categories, x_format) }}</c:xVal>
+        <c:yVal>{{ numbers(index + 1, series.values, formats[index]) }}</c:yVal>
+      {% else %}
+        <c:cat>{{ words(cells.refer(0, 1, count or 1), names) }}</c:cat>
+        <c:val>{{ numbers(index + 1, series.values, formats[index]) }}</c:val>
+      {% endif %}
+      {% if chart.kind in ("line", "scatter") %}<c:smooth val="0"/>{% endif %}
+    </c:ser>
+  {% endfor %}
+{% endmacro %}
+
+{% macro axis(id, side, code, name, grid, reversed=false) %}
+  <c:axId val="{{ id }}"/>
+  <c:scaling><c:orientation val="{{ 'maxMin' if reversed else 'minMax' }}"/></c:scaling>
+  <c:delete val="0"/>
+  <c:axPos val="{{ side }}"/>
+  {% if grid %}<c:majorGridlines><c:spPr><a:ln w="6350">{{ grey("line") }}</a:ln></c:spPr></c:majorGridlines>{% endif %}
+  {% if name %}{{ heading(name, size, 0, -5400000 if side == "l" else 0) }}{% endif %}
+  <c:numFmt formatCode="{{ code }}" sourceLinked="0"/>
+  <c:majorTickMark val="none"/><c:minorTickMark val="none"/>
+  <c:tickLblPos val="{{ 'nextTo' if id == 2 and sideways else 'low' }}"/>
+  <c:spPr><a:ln w="9525">{% if id == 1 %}{{ grey("muted") }}{% else %}<a:noFill/>{% endif %}</a:ln></c:spPr>
+  {{ lettering("muted") }}
+  <c:crossAx val="{{ 3 - id }}"/>
+  <c:crosses val="{{ 'max' if id == 2 and sideways else 'autoZero' }}"/>
+{% endmacro %}
+
+<c:chartSpace xmlns:c="http://schemas.openxmlformats.org/drawingml/2006/chart" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships">
+  <c:date1904 val="0"/>
+  <c:roundedCorners val="0"/>
+  <c:chart>
+    {% if title %}{{ heading(title, size + 300, 1) }}{% endif %}
+    <c:autoTitleDeleted val="{{ 0 if title else 1 }}"/>
+    <c:plotArea>
+      <c:layout/>
+      <c:{{ chart.kind }}Chart>
+        {% if chart.kind == "bar" %}
+          <c:barDir val="{{ 'bar' if sideways else 'col' }}"/><c:grouping val="clustered"/>
+        {% elif chart.kind == "scatter" %}
+          <c:scatterStyle val="lineMarker"/>
+        {% elif chart.kind != "pie" %}
+          <c:grouping val="standard"/>
+        {% endif %}
+        <c:varyColors val="{{ 1 if chart.kind == 'pie' else 0 }}"/>
+        {{ all_series() }}
+        {% if chart.kind == "bar" %}<c:gapWidth val="60"/><c:overlap val="-6"/>{% endif %}
+        {% if chart.kind == "line" %}<c:marker val="1"/>{% endif %}
+        {% if chart.kind == "pie" %}<c:firstSliceAng val="0"/>{% else %}<c:axId val="1"/><c:axId val="2"/>{% endif %}
+      </c:{{ chart.kind }}Chart>
+      {% if chart.kind == "scatter" %}
+        <c:valAx>{{ axis(1, "b", x_format, chart.x.name, true) }}<c:crossBetween val="midCat"/></c:valAx>
+      {% elif chart.kind != "pie" %}
+        <c:catAx>
+          {{ axis(1, "l" if sideways else "b", x_format, "", false, sideways) }}
+          <c:auto val="0"/><c:lblAlgn val="ctr"/><c:lblOffset val="100"/><c:noMultiLvlLbl val="1"/>
+        </c:catAx>
+      {% endif %}
+      {% if chart.kind != "pie" %}
+        {# A lone series has no legend, so its axis names it. #}
+        {% set name = chart.series[0].column.name if chart.series|length == 1 else "" %}
+        <c:valAx>
+          {{ axis(2, "b" if sideways else "l", axis_format, name, true) }}
+          <c:crossBetween val="{{ 'midCat' if chart.kind in ('area', 'scatter') else 'between' }}"/>
+        </c:valAx>
+      {% endif %}
+      <c:spPr><a:noFill/></c:spPr>
+    </c:plotArea>
+    {% if chart.kind == "pie" or chart.series|length > 1 %}
+      <c:legend><c:legendPos val="{{ 'r' if chart.kind == 'pie' else 'b' }}"/><c:overlay val="0"/>{{ lettering("ink") }}</c:legend>
+    {% endif %}
+    <c:plotVisOnly val="1"/>
+    <c:dispBlanksAs val="gap"/>
+  </c:chart>
+  <c:spPr>
+    {# On a sheet, the grid would show through a clear chart. #}
+    {% if embedded %}<a:noFill/>{% else %}<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>{% endif %}
+    <a:ln><a:noFill/></a:ln>
+  </c:spPr>
+  {% if embedded %}<c:externalData r:id="rId1"><c:autoUpdate val="0"/></c:externalData>{% endif %}
+</c:chartSpace>
