@@ -1,0 +1,57 @@
+"""The few fixed words of a document, in its language."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
+_RIGHT_TO_LEFT_SCRIPTS = {"arab", "hebr", "thaa"}
+
+
+class Labels(msgspec.Struct, frozen=True):
+    contents: str
+    sources: str
+    source: str
+    notes: str
+    figure: str
+    table: str
+    agenda: str
+    continued: str
+    total: str
+    search: str
+    backlinks: str
+    tags: str
+    pages: str
+    page: str
+    title: str
+    properties: str
+    home: str
+    no_results: str
+    on_this_page: str
+    chart: str
+    diagram: str
+    other: str
+
+
+@cache
+def labels(lang: str) -> Labels:
+    """The words for a BCP 47 tag; English for a language that has none."""
+    known = msgspec.json.decode(Path(__file__).with_suffix(".json").read_bytes(), type=dict[str, Labels])
+    language, *details = _subtags(lang)
+    if language == "zh":
+        traditional = "hans" not in details and not {"hant", "tw", "hk", "mo"}.isdisjoint(details)
+        language = "zh-hant" if traditional else "zh-hans"
+    return known.get(language, known["en"])
+
+
+def is_rtl(lang: str) -> bool:
+    """Whether the language is written from right to left. A script in the tag decides: `az-Arab`."""
+    language, *details = _subtags(lang)
+    if details and len(details[0]) == 4 and details[0].isalpha():
+        return details[0] in _RIGHT_TO_LEFT_SCRIPTS
+    return language in _RIGHT_TO_LEFT
+
+
+def _subtags(lang: str) -> list[str]:
+    return lang.lower().replace("_", "-").split("-")
