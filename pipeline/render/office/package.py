@@ -48,7 +48,7 @@ def write(parts: Mapping[str, bytes | str]) -> bytes:
             entry = ZipInfo(name)
             entry.create_system = 0
             method = ZIP_STORED if name.endswith(_COMPRESSED) else ZIP_DEFLATED
-            # Markup is so repetitive that level 3 comes within a fifth of the default, in under half the time.
+            # Markup repeats so much that a low level packs it nearly as well, and far sooner.
             archive.writestr(entry, parts[name], method, 3)
     return out.getvalue()
 
