@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from zlib import crc32
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
@@ -16,8 +17,7 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
 
 def stage(path: Path, data: bytes, *, durable: bool = False) -> Path:
     """Write the bytes beside `path`, ready to be renamed over it."""
-    # One build runs at a time, so the name can be fixed, and a killed build's leftover is reused.
-    staged = path.with_name(f".{path.name[-60:]}.{_fingerprint(path.name)}.tmp")
+    staged = staging_path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     staged.unlink(missing_ok=True)
     try:
@@ -33,7 +33,6 @@ def stage(path: Path, data: bytes, *, durable: bool = False) -> Path:
     return staged
 
 
-def _fingerprint(name: str) -> str:
-    from zlib import crc32
-
-    return f"{crc32(name.encode()):08x}"
+def staging_path(path: Path) -> Path:
+    """One build runs at a time, so the name can be fixed, and a killed build's leftover be found."""
+    return path.with_name(f".{path.name[-50:]}.{crc32(path.name.encode()):08x}.tmp")

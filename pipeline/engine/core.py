@@ -84,6 +84,10 @@ class Reads(Report):
             self.asked.setdefault(answer.question, answer.digest[:_CHECK])
         return answers
 
+    def prefetch(self, rule: Rule[A, T], arguments: Iterable[A], label: str = "") -> None:
+        """Work out in parallel what is about to be asked for one at a time. Nothing is recorded."""
+        self.engine.answer([rule.question(each) for each in arguments], label)
+
     def read(self, path: str, limit: int = FILE_LIMIT) -> bytes | None:
         """A project file's bytes, or None if there is no such file."""
         self.answers(file_digest, (path,))
@@ -222,13 +226,6 @@ class Engine:
             waiting += (asked for asked, _ in reversed(trace.asked))
         return warnings, paths
 
-    def forget_unused(self) -> None:
-        """Drop every answer that this session has not needed."""
-        self._traces = {question: self._traces[question] for question in self._settled}
-        self._stamps.clear()
-        self.store.keep_only({trace.digest for trace in self._traces.values()})
-        self._changed = True
-
     def _settle(self, questions: list[Question], label: str = "") -> None:
         batch = None
         for question in questions:
@@ -317,7 +314,7 @@ class Engine:
     def _load(self, name: str, kind: type[dict[Any, T]]) -> dict[Any, T]:
         data = self.store.load(name)
         if data is None and name == "traces":
-            self.store.keep_only(set())
+            self.store.drop_all()
         return {} if data is None else msgspec.msgpack.decode(data, type=kind)
 
     def _save(self) -> None:

@@ -35,6 +35,9 @@ class Scheduler:
         self._executor = executor
 
     def batch(self, label: str, total: int) -> Batch:
+        # Asking for one job led to asking for others: what was held back need not wait for them.
+        for held in set(self.pending.values()):
+            held.release()
         return Batch(self, label, total)
 
     def finish(self, key: str) -> bool:
@@ -85,11 +88,14 @@ class Batch:
 
     def add(self, key: str, job: Job[Any], deliver: Callable[[Outcome], None]) -> None:
         # A bundle leaves only when another job follows it, so that a lone job is never copied.
-        if self._seconds >= _BUNDLE_SECONDS:
-            self._flush(here=self._scheduler.workers == 1)
+        self.release()
         self._bundle.append((key, job, deliver))
         self._seconds += job.seconds
         self._scheduler.pending[key] = self
+
+    def release(self) -> None:
+        if self._seconds >= _BUNDLE_SECONDS:
+            self._flush(here=self._scheduler.workers == 1)
 
     def drain(self) -> None:
         self._flush(here=len(self._sent) < self._scheduler.workers or self._seconds < _BUNDLE_SECONDS)

@@ -9,7 +9,6 @@ from pathlib import Path
 import pipeline
 
 _SCHEMA = """
-    pragma auto_vacuum = incremental;
     pragma page_size = 16384;
     pragma synchronous = off;
     create table if not exists blobs (digest text primary key, data blob);
@@ -75,9 +74,15 @@ class Store:
         for digest in digests:
             self._attempt("delete from blobs where digest = ?", digest)
 
-    def keep_only(self, digests: set[str]) -> None:
-        self.drop({str(row[0]) for row in self._attempt("select digest from blobs")} - digests)
-        self._attempt("pragma incremental_vacuum")
+    def drop_all(self) -> None:
+        self._attempt("delete from blobs")
+
+    def clear(self) -> int:
+        """Close the store and delete what it held. Returns the bytes freed."""
+        size = sum(path.stat().st_size for path in self.folder.glob("cache.db*"))
+        self._damaged = True
+        self.close(keep=False)
+        return size
 
     def _connect(self) -> None:
         self._db = sqlite3.connect(self.folder / "cache.db", isolation_level=None, check_same_thread=False)

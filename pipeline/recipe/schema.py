@@ -22,7 +22,7 @@ class Look(Struct, frozen=True, kw_only=True):
     code_font: str = ""
     logo: str = ""
     paper: Paper = "a4"
-    at: Place = NOWHERE
+    lines: dict[str, int] = {}
 
     def check(self) -> Mistakes:
         if self.accent and not _hex(self.accent):
@@ -77,6 +77,10 @@ class Recipe(Struct, frozen=True, kw_only=True):
     manual: bool = False
     at: Place = NOWHERE
     lines: dict[str, int] = {}
+
+    def check(self) -> Mistakes:
+        if self.lang and not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", self.lang):
+            yield "lang", f'"{self.lang}" is not a language code', "write one like en, de or zh-CN"
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,49 @@
+"""A build: the stages, in order."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline.engine import Engine
+from pipeline.listener import Listener
+from pipeline.options import Options
+from pipeline.publish.outputs import Outputs
+from pipeline.recipe.load import recipe_files
+from pipeline.recipe.schema import Recipe
+from pipeline.stages.prepare import prepare, read_recipes, read_settings
+from pipeline.stages.publish import deliver, foresee, publish
+from pipeline.stages.render import render
+from pipeline.stages.run import Result, Run
+from pipeline.stages.write import write
+
+
+def build(
+    engine: Engine,
+    wanted: Sequence[str] | dict[str, Recipe],
+    options: Options,
+    listener: Listener,
+    out: Path | None = None,
+) -> Result:
+    """Build recipes by name (all, if none is named), or ones that have no file.
+
+    The files go to outputs/ and its manifest, unless `out` names another place.
+    """
+
+    def on_wait() -> None:
+        listener.say("waiting for another build of this project to finish")
+
+    with engine.session(on_wait, keep=not options.dry_run) as reads:
+        run = Run(reads, options, listener)
+        with run.attempt(""):
+            settings = read_settings(reads)
+            outputs = Outputs(engine.root / "outputs", engine.folder)
+            tasks = prepare(run, wanted if isinstance(wanted, dict) else read_recipes(run, wanted))
+            write(run, tasks, settings)
+            if options.dry_run:
+                foresee(run, run.sound(tasks), outputs)
+            else:
+                pieces = render(run, run.sound(tasks))
+                if out is None:
+                    publish(run, run.sound(tasks), pieces, outputs, recipe_files(reads))
+                elif not run.failed:
+                    deliver(run, pieces, out)
+        return run.finish()

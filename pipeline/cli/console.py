@@ -1,0 +1,99 @@
+"""Progress and problems on stderr: bars on a terminal, and plain lines anywhere else."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import threading
+import time
+from typing import TYPE_CHECKING
+
+from pipeline.diagnostics import Diagnostic
+from pipeline.listener import Listener
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+_REDRAW_SECONDS = 0.1
+_LINE_SECONDS = 10.0
+# A page's or a model's text must not drive the terminal.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_COLOURS = {"note": "dim", "warning": "yellow", "waiting": "cyan", "error": "red", "usage": "red"}
+
+
+class Console(Listener):
+    def __init__(self) -> None:
+        self._fancy = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
+        self._bars: Progress | None = None
+        self._tasks: dict[str, TaskID] = {}
+        self._told: dict[str, float] = {}
+        self._lock = threading.RLock()
+
+    def say(self, line: str) -> None:
+        self._print(line, "")
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        self._print(str(diagnostic), _COLOURS[diagnostic.severity])
+
+    def progress(self, label: str, done: int, total: int, *, in_bytes: bool = False) -> None:
+        amount = f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if in_bytes else f"{done:,} of {total:,}"
+        with self._lock:
+            now, last = time.monotonic(), self._told.get(label)
+            if done >= total:
+                self._told.pop(label, None)
+                if self._bars and label in self._tasks:
+                    self._bars.remove_task(self._tasks.pop(label))
+                    self._bars.refresh()
+            elif last is None or now - last > (_REDRAW_SECONDS if self._fancy else _LINE_SECONDS):
+                self._told[label] = now
+                if self._fancy:
+                    self._draw(label, done, total, amount)
+                else:
+                    self.say(f"{label}: {amount}" if done or in_bytes else f"{label}...")
+
+    def confirm(self, question: str) -> bool | None:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            return None
+        with self._lock:
+            self.close()
+            print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+            return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def close(self) -> None:
+        if self._bars:
+            self._bars.stop()
+            self._bars, self._tasks = None, {}
+
+    def _print(self, text: str, style: str) -> None:
+        text = _CONTROLS.sub("\ufffd", text)
+        with self._lock:
+            if self._fancy:
+                self._start().console.print(text, style=style, markup=False, highlight=False, soft_wrap=True)
+            else:
+                print(text, file=sys.stderr, flush=True)
+
+    def _draw(self, label: str, done: int, total: int, amount: str) -> None:
+        bars = self._start()
+        if label not in self._tasks:
+            self._tasks[label] = bars.add_task(label, total=total, amount=amount)
+        bars.update(self._tasks[label], completed=done, total=total, amount=amount, refresh=True)
+
+    def _start(self) -> Progress:
+        if self._bars is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TextColumn
+
+            # No refresh thread: the process pool may fork only while there is none.
+            self._bars = Progress(
+                TextColumn("{task.description}", markup=False),
+                BarColumn(),
+                TextColumn("{task.fields[amount]}"),
+                console=Console(stderr=True, emoji=False),
+                auto_refresh=False,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._bars.start()
+        return self._bars

@@ -1,0 +1,87 @@
+"""Changing the outputs folder so that a build that fails or is killed leaves every file whole."""
+
+import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from pipeline.atomic import stage, staging_path, write_atomically
+from pipeline.diagnostics import Place, problem
+from pipeline.engine.folder import Folder
+from pipeline.publish import manifest
+from pipeline.publish.manifest import Artifact, Manifest
+
+# Lists files that are being written, and that the manifest may not list yet.
+_JOURNAL = ".pending"
+
+
+class Outputs:
+    def __init__(self, path: Path, project: Folder) -> None:
+        self.path = path
+        self._project = project
+        self._before = manifest.read(path)
+        self.artifacts = {(each.recipe, each.kind): each for each in self._before.artifacts}
+        self._pending: list[str] = []
+        with suppress(FileNotFoundError, ValueError):
+            self._pending = list(map(str, json.loads((path / _JOURNAL).read_bytes())))
+
+    def digest(self, name: str) -> str | None:
+        """Of the file as it is now, which a person may have changed or removed."""
+        disk = f"{self.path}/{name}"
+        try:
+            return self._project.digest_on_disk(disk, disk)
+        except OSError:
+            return None
+
+    def replace(self, files: dict[str, Callable[[], bytes]]) -> None:
+        """Write all of one recipe's changed files before any takes the place of an old one."""
+        if not files:
+            return
+        self._pending += files
+        write_atomically(self.path / _JOURNAL, json.dumps(self._pending).encode())
+        name = ""
+        try:
+            for name in files:
+                if (self.path / name).is_dir():
+                    raise IsADirectoryError(0, "a folder has its name")
+            staged = {}
+            for name, load in files.items():
+                staged[name] = stage(self.path / name, load())
+            for name, temporary in staged.items():
+                temporary.replace(self.path / name)
+        except OSError as error:
+            hint = "close any program that has it open, and check the folder's permissions and free space"
+            message = f"cannot be written: {(error.strerror or str(error)).lower()}"
+            raise problem(Place(f"{self.path.name}/{name}"), message, hint) from error
+
+    def commit(self, artifacts: Iterable[Artifact]) -> None:
+        """Remove the files that were ours and are no longer listed; then write the manifest."""
+        after = Manifest(artifacts=tuple(sorted(artifacts, key=lambda each: (each.recipe, each.kind))))
+        if after == self._before and not self._pending:
+            return
+        listed = {name for artifact in after.artifacts for name in artifact.paths()}
+        ours = {name for artifact in self._before.artifacts for name in artifact.paths()}
+        for name in self._pending:
+            if ".." not in Path(name).parts and not Path(name).is_absolute():
+                with suppress(OSError):
+                    staging_path(self.path / name).unlink()
+        if unlisted := ours.union(self._pending) - listed:
+            # On a disk that ignores letter case, `a.html` may be the `A.html` that was just written.
+            folded = {name.casefold(): self.path / name for name in listed}
+            for name in unlisted:
+                self._remove(self.path / name, folded.get(name.casefold()))
+        if after != self._before:
+            write_atomically(self.path / manifest.NAME, manifest.encode(after))
+        (self.path / _JOURNAL).unlink(missing_ok=True)
+
+    def _remove(self, path: Path, twin: Path | None) -> None:
+        root, folder = self.path.resolve(), path.parent.resolve()
+        if not folder.is_relative_to(root) or not path.is_file():
+            return
+        if twin and twin.exists() and path.samefile(twin):
+            return
+        path.unlink()
+        with suppress(OSError):
+            while folder != root:
+                folder.rmdir()
+                folder = folder.parent

@@ -1,0 +1,99 @@
+"""Finding and reading a project's recipes and settings."""
+
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from pipeline.diagnostics import Diagnostic, Place, Problem, did_you_mean
+from pipeline.engine import Reads, rule
+from pipeline.engine.files import folder_listing
+from pipeline.recipe.schema import Recipe, Settings
+
+SETTINGS_FILES = ("wikibake.yaml", "wikibake.yml")
+_SUFFIXES = (".yaml", ".yml")
+_SIZE_LIMIT = 1_000_000
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest folder at or above `start` that is plainly a project or a vault."""
+    for folder in (start, *start.parents):
+        if any((folder / mark).exists() for mark in (*SETTINGS_FILES, ".obsidian")):
+            return folder
+        if any(path.suffix.lower() in _SUFFIXES for path in folder.glob("recipes/*")):
+            return folder
+    return None
+
+
+def recipe_files(reads: Reads) -> dict[str, list[str]]:
+    """The files under recipes/ by name. More than one to a name is a mistake."""
+    found: dict[str, list[str]] = {}
+    for path in reads.ask(folder_listing, "recipes"):
+        if path.lower().endswith(_SUFFIXES):
+            found.setdefault(PurePosixPath(path).stem, []).append(path)
+    return found
+
+
+@rule()
+def settings(reads: Reads, _: None) -> Settings:
+    for path in SETTINGS_FILES:
+        if (text := reads.text(path, _SIZE_LIMIT)) is not None:
+            from pipeline.typed_yaml import load
+
+            return load(text, Settings, Place(path, 1))
+    return Settings()
+
+
+@rule()
+def recipe(reads: Reads, path: str) -> Recipe:
+    from pipeline.typed_yaml import load
+
+    loaded = load(reads.text(path, _SIZE_LIMIT) or "", Recipe, Place(path, 1))
+    if mistakes := [*_session_mistakes(loaded), *_output_mistakes(loaded)]:
+        raise Problem(*(Diagnostic(at, message, hint, "usage") for at, message, hint in mistakes))
+    return loaded
+
+
+def _session_mistakes(recipe: Recipe) -> Iterator[tuple[Place, str, str]]:
+    from graphlib import CycleError, TopologicalSorter
+
+    sessions = {session.id: session for session in recipe.sessions}
+    seen: set[str] = set()
+    for session in recipe.sessions:
+        # The id names files in lock/, perhaps on a disk that ignores letter case.
+        if not session.id.replace("-", "").replace("_", "").isalnum() or len(session.id) > 60:
+            yield session.at, f'"{session.id}" cannot be an id', "use up to 60 letters, digits, - and _"
+        elif session.id.casefold() in seen:
+            yield session.at, f'two sessions have the id "{session.id}"', "rename one of them"
+        seen.add(session.id.casefold())
+        if not session.prompt.strip() and not session.skill:
+            yield session.at, f'session "{session.id}" has nothing to do', "give it a prompt or a skill"
+        for need in session.needs:
+            if need not in sessions:
+                at = Place(session.at.path, session.lines["needs"])
+                yield at, f'no session named "{need}"', did_you_mean(need, sessions)
+    try:
+        TopologicalSorter({name: session.needs for name, session in sessions.items()}).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        first = sessions[circle[0]]
+        at = Place(first.at.path, first.lines["needs"])
+        yield at, f"sessions need each other: {' needs '.join(circle)}", "remove one of these needs"
+
+
+def _output_mistakes(recipe: Recipe) -> Iterator[tuple[Place, str, str]]:
+    ids = [session.id for session in recipe.sessions]
+    for key, example in (("sources", "wiki/**"), ("outputs", "pdf")):
+        if not getattr(recipe, key):
+            yield (
+                Place(recipe.at.path, recipe.lines[key]),
+                f'"{key}" is empty',
+                f"list one, such as {example}",
+            )
+    seen: set[str] = set()
+    for output in recipe.outputs:
+        if output.format in seen:
+            yield output.at, f"{output.format} is listed twice", "put the second in a recipe of its own"
+        seen.add(output.format)
+        for name in output.from_:
+            if name not in ids:
+                hint = did_you_mean(name, ids) or "this recipe has no sessions"
+                yield output.at, f'no session named "{name}"', hint

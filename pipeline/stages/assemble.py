@@ -1,0 +1,97 @@
+"""A plan into the Document that renderers take."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from pipeline.diagnostics import Place, problem
+from pipeline.document.text import clean, plain
+from pipeline.document.tree import Page, Paragraph
+from pipeline.engine import Reads
+from pipeline.ingest.linking import Linking, linked
+from pipeline.ingest.pages import page, title
+from pipeline.render.model import Document, Source
+from pipeline.stages.plan import Part, Plan, Target
+
+_ASSET_LIMIT = 200_000_000
+_SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]"}
+
+
+def assemble(reads: Reads, target: Target, plan: Plan) -> Document:
+    pages = pages_of(reads, plan.parts)
+    images = dict.fromkeys(path for each in pages for path in each.images)
+    bare = frame(reads, target, plan, pages)
+    assets = bare.assets | {path: reads.read(path, _ASSET_LIMIT) or b"" for path in images}
+    return replace(bare, pages=tuple(pages), sources=sources_of(reads, pages), assets=assets)
+
+
+def pages_of(reads: Reads, parts: Sequence[Part]) -> list[Page]:
+    reads.prefetch(page, [part.path for part in parts], "Reading")
+    pages = reads.ask_all(linked, [Linking(part.path, part.scope) for part in parts])
+    return [
+        each if each.title else replace(each, title=part.title)
+        for each, part in zip(pages, parts, strict=True)
+        if not each.private
+    ]
+
+
+def sources_of(reads: Reads, pages: Iterable[Page]) -> tuple[Source, ...]:
+    paths = list(dict.fromkeys(source for each in pages for source, _ in each.cites))
+    sources = []
+    for number, (path, answer) in enumerate(zip(paths, reads.answers(title, paths), strict=True), 1):
+        # A session's text may cite a chat export that this checkout does not have.
+        name = "" if answer.failed else answer.value
+        sources.append(Source(number, path, name or PurePosixPath(path).name))
+    return tuple(sources)
+
+
+def frame(reads: Reads, target: Target, plan: Plan, pages: Sequence[Page]) -> Document:
+    """A Document with all but its content. `pages` only suggest a language."""
+    logo = plan.theme.logo
+    return Document(
+        title_of(reads, target, plan),
+        (),
+        assets={logo: _needed(reads, logo, plan.at)} if logo else {},
+        subtitle=_line(plan.subtitle),
+        author=_line(plan.author),
+        date=_line(plan.date),
+        lang=plan.lang or _language(pages),
+        theme=plan.theme,
+        template=_needed(reads, plan.template, plan.at) if plan.template else None,
+        css=reads.text(plan.css, _ASSET_LIMIT) if plan.css else None,
+        at=plan.at,
+    )
+
+
+def title_of(reads: Reads, target: Target, plan: Plan) -> str:
+    """The recipe's title; else that of its one page; else its name."""
+    found = plan.title
+    if not found and len(plan.parts) == 1:
+        found = "".join(each.title for each in pages_of(reads, plan.parts))
+    name = re.sub("[-_]+", " ", target.recipe)
+    return _line(found or name[:1].upper() + name[1:])
+
+
+def _needed(reads: Reads, path: str, at: Place) -> bytes:
+    if (data := reads.read(path, _ASSET_LIMIT)) is None:
+        raise problem(at, f"{path} is gone", "put it back, or change the recipe")
+    return data
+
+
+def _line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def _language(pages: Sequence[Page]) -> str:
+    """Chinese, Japanese and Korean show in their letters, and their fonts depend on it."""
+    sample = "".join(
+        each.title
+        + "".join(plain(block.children) for block in each.blocks[:12] if isinstance(block, Paragraph))
+        for each in pages[:: len(pages) // 20 + 1]
+    )
+    for lang, letters in _SCRIPTS.items():
+        if not sample.isascii() and len(re.findall(letters, sample)) > 0.15 * len(sample):
+            return lang
+    return "en"

@@ -1,0 +1,82 @@
+"""First stage: read the settings and recipes, and work out what each recipe selects."""
+
+from collections.abc import Iterator, Sequence
+
+from pipeline.diagnostics import NOWHERE, Diagnostic, Place, Problem, did_you_mean, nearest, problem
+from pipeline.engine import Reads
+from pipeline.engine.files import file_digest, ignored, listing
+from pipeline.recipe import load
+from pipeline.recipe.schema import Recipe, Settings
+from pipeline.recipe.select import Selecting, project_path, select
+from pipeline.stages.run import Run, Task
+
+
+def read_settings(reads: Reads) -> Settings:
+    settings = reads.ask(load.settings, None)
+    reads.engine.give(ignored, None, tuple(map(project_path, settings.ignore)))
+    return settings
+
+
+def read_recipes(run: Run, names: Sequence[str]) -> dict[str, Recipe]:
+    """The named recipes, or all that are not manual. A bad one is reported, and the rest go on."""
+    files = load.recipe_files(run.reads)
+    if not files:
+        hint = "add a file to recipes/, or try `wikibake export PAGE --to pdf`"
+        raise problem(NOWHERE, f"no recipes in {run.reads.engine.root}", hint, "usage")
+    by_path = {path: name for name, paths in files.items() for path in paths}
+    wanted = dict.fromkeys(by_path.get(project_path(name), name) for name in names)
+    recipes = {}
+    for name in wanted or files:
+        with run.attempt(name):
+            if name not in files:
+                raise problem(NOWHERE, f'no recipe named "{name}"', did_you_mean(name, files), "usage")
+            first, *others = files[name]
+            if others:
+                raise problem(Place(others[0], 1), f"has the same name as {first}", "rename one", "usage")
+            recipe = run.reads.ask(load.recipe, first)
+            if wanted or not recipe.manual:
+                recipes[name] = recipe
+    return recipes
+
+
+def prepare(run: Run, recipes: dict[str, Recipe]) -> list[Task]:
+    tasks = []
+    formats = run.options.formats
+    for name, recipe in recipes.items():
+        outputs = tuple(output for output in recipe.outputs if not formats or output.format in formats)
+        if not outputs:
+            continue
+        run.report(name, _missing_files(run.reads, recipe))
+        with run.attempt(name):
+            selection = run.reads.ask(select, Selecting(recipe.sources, recipe.exclude))
+            run.report(name, selection.warnings)
+            items = dict(_items(run.reads, recipe, selection.paths))
+            tasks.append(Task(name, recipe, selection.paths, items, selection.excluded, outputs))
+    if recipes and not tasks and not run.failed:
+        hint = "add it to a recipe's outputs, or use `wikibake export`"
+        raise problem(NOWHERE, f"no recipe makes {' or '.join(formats)}", hint, "usage")
+    return run.sound(tasks)
+
+
+def _items(reads: Reads, recipe: Recipe, sources: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for session in recipe.sessions:
+        if session.for_each:
+            selected, allowed = reads.ask(select, Selecting(session.for_each)).paths, set(sources)
+            if not (items := tuple(path for path in selected if path in allowed)):
+                message = "for_each selects none of the recipe's sources"
+                hint = "sessions read only what is under `sources:`; add it there too"
+                raise Problem(Diagnostic(session.for_each[0].at, message, hint, "usage"))
+            yield session.id, items
+
+
+def _missing_files(reads: Reads, recipe: Recipe) -> Iterator[Diagnostic]:
+    """Found now, before any money is spent on sessions."""
+    named = [(recipe.theme.logo, Place(recipe.at.path, recipe.theme.lines.get("logo", 0)))]
+    named += [(path, output.at) for output in recipe.outputs for path in (output.template, output.css)]
+    for written, at in named:
+        if written and (answer := reads.answers(file_digest, [project_path(written)])[0]).failed:
+            yield from reads.engine.failures(answer.question)
+        elif written and answer.value is None:
+            near = nearest(written, reads.ask(listing, None))
+            hint = f'did you mean "{near}"?' if near else "give its path from the project's root"
+            yield Diagnostic(at, f'no file "{written}" in the project', hint, "usage")

@@ -1,0 +1,67 @@
+"""Second stage: bring each recipe's sessions up to date in lock/, and plan its outputs."""
+
+from msgspec.structs import replace
+
+from pipeline.diagnostics import Place
+from pipeline.recipe.schema import Output, Settings
+from pipeline.recipe.select import project_path
+from pipeline.sessions.model import Section
+from pipeline.stages.plan import Part, Plan, Target, plan
+from pipeline.stages.run import Run, Task
+
+
+def write(run: Run, tasks: list[Task], settings: Settings) -> None:
+    for task in tasks:
+        _give_scopes(run, task)
+    if with_sessions := [task for task in tasks if task.recipe.sessions]:
+        from pipeline.sessions import stage
+
+        written = stage.write(run.reads, list(with_sessions), settings, run.options, run.listener)
+        for name, each in written.items():
+            run.result.sessions[name] = each.sections
+            run.report(name, each.diagnostics)
+        if any(section.state == "written" for each in written.values() for section in each.sections):
+            run.reads.engine.look_again()
+    for task in run.sound(tasks):
+        for output in task.outputs:
+            run.reads.engine.give(plan, Target(task.name, output.format), _plan(run, task, output))
+
+
+def sections_in(run: Run, task: Task, output: Output) -> list[Section]:
+    sections = run.result.sessions.get(task.name, ())
+    if not output.from_:
+        return list(sections)
+    return [section for name in output.from_ for section in sections if section.session == name]
+
+
+def _give_scopes(run: Run, task: Task) -> None:
+    """An embed cannot bring back what is excluded, nor a model's text what is not a source."""
+    if task.recipe.exclude or task.recipe.sessions:
+        from pipeline.ingest.linking import Scope, scope
+
+        run.reads.engine.give(scope, task.name, Scope(task.excluded))
+        run.reads.engine.give(scope, f"{task.name}/written", Scope(task.excluded, task.sources))
+
+
+def _plan(run: Run, task: Task, output: Output) -> Plan:
+    recipe = task.recipe
+    if recipe.sessions:
+        sections = sections_in(run, task, output)
+        parts = [Part(section.path, f"{task.name}/written", section.title) for section in sections]
+    else:
+        parts = [Part(path, task.name if recipe.exclude else "") for path in task.sources]
+    theme = recipe.theme.theme()
+    language, _, region = recipe.lang.replace("_", "-").partition("-")
+    return Plan(
+        tuple(parts),
+        recipe.title,
+        recipe.subtitle,
+        recipe.author,
+        recipe.date,
+        f"{language.lower()}-{region}".rstrip("-"),
+        replace(theme, logo=theme.logo and project_path(theme.logo)),
+        output.template and project_path(output.template),
+        output.css and project_path(output.css),
+        # With a line, every output would be made again whenever the recipe gained a comment.
+        output.at if output.template or output.css else Place(recipe.at.path),
+    )
