@@ -53,7 +53,7 @@ class Writer:
         self._notes: list[tuple[int, tree.Note, Place]] = []
         self._citations: dict[str, dict[str, str]] = {}  # for each source and place, its first mark's id
         self._after_link: list[str] | None = None
-        self._at = NOWHERE
+        self.at = NOWHERE
 
     def blocks(self, blocks: tree.Blocks) -> str:
         return "".join([self.block(block) for block in blocks])
@@ -61,7 +61,7 @@ class Writer:
     def block(self, block: tree.Block) -> str:
         match block:
             case tree.Paragraph(children):
-                self._at = block.at
+                self.at = block.at
                 return self.element("p", self.inlines(children))
             case tree.Heading():
                 return self._heading(block)
@@ -81,14 +81,14 @@ class Writer:
             case tree.DataTable():
                 return self._table(as_table(block, self.labels.total), block.source)
             case tree.Figure():
-                self._at = block.at
+                self.at = block.at
                 return self._figure("picture", self._image(block.image), block.caption)
             case tree.Chart():
                 return self._chart(block)
             case tree.Diagram():
                 return self._diagram(block)
             case tree.MathBlock():
-                self._at = block.at
+                self.at = block.at
                 return f'<div class="equation">{self.math(block.tex, display=True)}</div>\n'
             case tree.Rule():
                 return "<hr>\n"
@@ -105,14 +105,14 @@ class Writer:
     def math(self, tex: str, *, display: bool) -> str:
         from pipeline.render.math import to_mathml
 
-        return to_mathml(self.report, self._at, tex, display) or f"<code>{escape(tex)}</code>"
+        return to_mathml(self.report, self.at, tex, display) or f"<code>{escape(tex)}</code>"
 
     def notes(self) -> str:
         """The footnotes that were met since the last call."""
         items = []
         # A note may hold further notes, which join the list as it is walked.
         for number, note, at in self._notes:
-            self._at = at
+            self.at = at
             back = (
                 f' <a class="back" href="#x--note-mark-{number}" role="doc-backlink"'
                 f' aria-label="{self.labels.source}">↑</a>'
@@ -202,7 +202,7 @@ class Writer:
                 return self.tag(name)
             case tree.Note():
                 number = self._next("note")
-                self._notes.append((number, inline, self._at))
+                self._notes.append((number, inline, self.at))
                 link = f'href="#x--note-{number}" id="x--note-mark-{number}" role="doc-noteref"'
                 return self._mark(f'<sup class="mark"><a {link}>{number}</a></sup>')
             case tree.Cite():
@@ -237,7 +237,7 @@ class Writer:
         )
 
     def _image(self, image: tree.Image) -> str:
-        shown = self.addresses.picture(image.source, Place(self._at.path, image.line or self._at.line))
+        shown = self.addresses.picture(image.source, Place(self.at.path, image.line or self.at.line))
         if shown is None:
             return f'<span class="missing">{escape(image.alt or image.source)}</span>'
         width = image.width or shown.width
@@ -249,7 +249,7 @@ class Writer:
         )
 
     def _heading(self, heading: tree.Heading) -> str:
-        self._at = heading.at
+        self.at = heading.at
         name = self._claim(heading.anchor) or f"x--heading-{self._next('heading')}"
         self.heading_ids[id(heading)] = name
         level = heading.level + self.demote
@@ -265,7 +265,7 @@ class Writer:
                 attributes = ' class="task done"' if item.checked else ' class="task"'
             blocks = item.blocks
             if blocks and isinstance(first := blocks[0], tree.Paragraph):
-                self._at = first.at
+                self.at = first.at
                 html = self.inlines(first.children)
                 html = f"<label>{box}{html}</label>" if box else html
                 html = html if block.tight else self.element("p", html)
@@ -278,7 +278,7 @@ class Writer:
         return self.element("ol", "".join(items), "" if block.start == 1 else f' start="{block.start}"')
 
     def _callout(self, callout: tree.Callout) -> str:
-        self._at = callout.at
+        self.at = callout.at
         colour = self.document.theme.callout(callout.kind)
         style = f"--bar:#{colour};--tint:#{tint(colour)}"
         attributes = f' class="callout" data-kind="{escape(callout.kind)}" style="{style}"'
@@ -290,7 +290,7 @@ class Writer:
         return self.element("details", html, attributes if callout.folded else f"{attributes} open")
 
     def _table(self, table: tree.Table, source: tree.Cite | None) -> str:
-        self._at = table.at
+        self.at = table.at
         return table_html(
             table, self._caption(self.labels.table, table.caption, source), self.inlines, self.rtl
         )
@@ -298,7 +298,7 @@ class Writer:
     def _chart(self, chart: tree.Chart) -> str:
         from pipeline.render.chart_svg import chart_svg
 
-        self._at = chart.at
+        self.at = chart.at
         svg = self._drawing(chart_svg(chart, self.document.theme))
         # The exact numbers, for screen readers and for whoever wants to copy them.
         numbers = table_html(as_table(chart), "", self.inlines, self.rtl)
