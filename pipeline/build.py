@@ -27,11 +27,7 @@ def build(
 
     The files go to outputs/ and its manifest, unless `out` names another place.
     """
-
-    def on_wait() -> None:
-        listener.say("waiting for another build of this project to finish")
-
-    with engine.session(on_wait, keep=not options.dry_run) as reads:
+    with engine.session(listener.waiting, keep=not options.dry_run) as reads:
         run = Run(reads, options, listener)
         with run.attempt(""):
             settings = read_settings(reads)

@@ -7,6 +7,9 @@ class Listener:
     def say(self, line: str) -> None:
         """A line of progress, such as why a session is about to run."""
 
+    def waiting(self) -> None:
+        self.say("waiting for another build of this project to finish")
+
     def progress(self, label: str, done: int, total: int, *, in_bytes: bool = False) -> None:
         """Show or move the bar with this label; it goes when `done` reaches `total`."""
 

@@ -95,14 +95,22 @@ def export(
 
 
 def clean() -> None:
-    """Empty the cache. The lock and the outputs stay."""
+    """Drop from the cache what no output needs. The lock and the outputs stay."""
     from pipeline.cli.console import Console
     from pipeline.cli.running import this_project
-    from pipeline.engine.store import Store
+    from pipeline.engine import Engine
+    from pipeline.engine.scheduler import Scheduler
+    from pipeline.publish import manifest
+    from pipeline.stages.plan import Target
+    from pipeline.stages.render import question_for
 
-    store = Store(this_project() / ".wikibake")
-    store.open(lambda: Console().say("waiting for a build of this project to finish"))
-    print(f"Freed {store.clear() / 1e6:,.1f} MB.")
+    engine = Engine(this_project(), Scheduler())
+    with engine.session(Console().waiting):
+        before = engine.store.size()
+        artifacts = manifest.read(engine.root / "outputs").artifacts
+        engine.keep_only(question_for(Target(each.recipe, each.kind)) for each in artifacts)
+    after = engine.store.size()
+    print(f"Freed {max(before - after, 0) / 1e6:,.1f} MB; the cache holds {after / 1e6:,.1f} MB.")
 
 
 def _one_of(**flags: bool) -> None:

@@ -226,6 +226,21 @@ class Engine:
             waiting += (asked for asked, _ in reversed(trace.asked))
         return warnings, paths
 
+    def keep_only(self, questions: Iterable[Question]) -> None:
+        """Forget every answer but these, and those that they were made from."""
+        kept: dict[Question, Trace] = {}
+        waiting = list(questions)
+        while waiting:
+            if (question := waiting.pop()) not in kept and (trace := self._traces.get(question)):
+                kept[question] = trace
+                waiting += (asked for asked, _ in trace.asked)
+        self._traces = kept
+        self._settled.clear()
+        self._stamps.clear()
+        self._changed = True
+        self.store.keep_only({trace.digest for trace in kept.values()})
+        self.store.shrink()
+
     def _settle(self, questions: list[Question], label: str = "") -> None:
         batch = None
         for question in questions:
@@ -314,7 +329,7 @@ class Engine:
     def _load(self, name: str, kind: type[dict[Any, T]]) -> dict[Any, T]:
         data = self.store.load(name)
         if data is None and name == "traces":
-            self.store.drop_all()
+            self.store.keep_only(set())
         return {} if data is None else msgspec.msgpack.decode(data, type=kind)
 
     def _save(self) -> None:

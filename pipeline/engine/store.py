@@ -74,15 +74,16 @@ class Store:
         for digest in digests:
             self._attempt("delete from blobs where digest = ?", digest)
 
-    def drop_all(self) -> None:
-        self._attempt("delete from blobs")
+    def keep_only(self, digests: set[str]) -> None:
+        self.drop({str(row[0]) for row in self._attempt("select digest from blobs")} - digests)
 
-    def clear(self) -> int:
-        """Close the store and delete what it held. Returns the bytes freed."""
-        size = sum(path.stat().st_size for path in self.folder.glob("cache.db*"))
-        self._damaged = True
-        self.close(keep=False)
-        return size
+    def shrink(self) -> None:
+        self._attempt("commit")
+        self._attempt("vacuum")
+        self._attempt("begin")
+
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.glob("cache.db*"))
 
     def _connect(self) -> None:
         self._db = sqlite3.connect(self.folder / "cache.db", isolation_level=None, check_same_thread=False)
