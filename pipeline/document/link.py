@@ -1,0 +1,362 @@
+"""Linking: a parsed page into one whose links, embeds, citations and data blocks are all worked out."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal, Protocol
+from urllib.parse import unquote
+
+import msgspec
+from msgspec.structs import replace
+
+from pipeline.diagnostics import Place, Report
+from pipeline.document import urls
+from pipeline.document.anchors import Anchors, excerpt, places, slug, split
+from pipeline.document.flow import as_blocks, as_inlines, joined, trimmed
+from pipeline.document.markup import MOST_LEVELS
+from pipeline.document.text import plain
+from pipeline.document.tree import (
+    Block,
+    Blocks,
+    Callout,
+    Chart,
+    Cite,
+    CodeBlock,
+    DataTable,
+    Figure,
+    Heading,
+    Image,
+    Inline,
+    Inlines,
+    Item,
+    Link,
+    List,
+    Note,
+    Page,
+    PageLink,
+    Paragraph,
+    Quote,
+    Row,
+    Styled,
+    Table,
+    Target,
+)
+
+# A page may embed any number of different things. Only repeats can multiply, so only they are counted.
+MOST_REPEATED_BYTES = 2_000_000
+_LEAST_REPEAT_BYTES = 500
+_FILE_NAME = re.compile(r"\S*\.\w{2,4}|(?:pasted )?(?:image|img|screenshot)[\s\d_-]*|alt text", re.IGNORECASE)
+
+
+class Project(Protocol):
+    """What linking asks about the other files."""
+
+    def find(self, folder: str, name: str) -> str | None: ...
+    def exists(self, path: str) -> bool: ...
+    def hint(self, name: str) -> str: ...
+    def kind(self, path: str) -> Literal["text", "picture", "document", "other"]: ...
+    def anchor(self, path: str, place: str) -> str | None: ...
+    def permits(self, path: str) -> bool: ...
+    def page(self, path: str) -> Page: ...
+    def compute(self, folder: str, block: CodeBlock) -> Chart | DataTable: ...
+
+
+def link(report: Report, page: Page, project: Project) -> Page:
+    return page if page.private else _Linker(report, page, project).linked()
+
+
+@dataclass
+class _Frame:
+    """The page, or the embedded part of one, that is being linked."""
+
+    page: Page
+    anchor: str
+    base: int  # its headings go below this level
+    levels: list[int] = field(default_factory=list)  # as written, of the headings that are open
+
+
+class _Linker:
+    def __init__(self, report: Report, page: Page, project: Project) -> None:
+        self._report, self._host, self._project = report, page, project
+        self._frames = [_Frame(page, page.path, 1)]
+        self._anchors: Anchors | None = None
+        self._embedded: set[str] = set()
+        self._repeated = self._depth = 0
+        self._in_link = self._in_note = False
+        self._line = 0
+        self._links: dict[str, None] = {}
+        self._images: dict[str, None] = {}
+        self._cites: dict[tuple[str, str], None] = {}
+
+    def linked(self) -> Page:
+        blocks = self._blocks(self._host.blocks)
+        links, images, cites = tuple(self._links), tuple(self._images), tuple(self._cites)
+        return replace(self._host, blocks=blocks, links=links, images=images, cites=cites)
+
+    @property
+    def _path(self) -> str:
+        return self._frames[-1].page.path
+
+    def _warn(self, line: int, message: str, hint: str) -> None:
+        self._report.warn(Place(self._path, line or self._line), message, hint)
+
+    def _blocks(self, blocks: Blocks) -> Blocks:
+        result: list[Block] = []
+        for block in blocks:
+            if type(block) is not Paragraph:
+                result += self._block(block)
+                continue
+            self._line = block.at.line
+            if Image in map(type, block.children):
+                result += self._illustrated(block)
+            elif (children := self._inlines(block.children)) is block.children:
+                result.append(block)
+            elif children:
+                result.append(Paragraph(children, block.at))
+        return tuple(result)
+
+    def _nested(self, blocks: Blocks) -> Blocks:
+        frame = self._frames[-1]
+        levels = frame.levels
+        self._depth += 1
+        result = self._blocks(blocks)
+        self._depth -= 1
+        frame.levels = levels
+        return result
+
+    def _block(self, block: Block) -> Blocks:
+        match block:
+            case Heading():
+                return (self._heading(block),)
+            case List():
+                items = tuple(Item(self._nested(item.blocks), item.checked) for item in block.items)
+                return (List(items, block.start, block.tight),)
+            case Target(anchor) if anchor == self._host.path or len(self._frames) > 1 or self._in_note:
+                return ()
+            case Quote():
+                return (Quote(self._nested(block.blocks)),)
+            case Callout():
+                title = self._inlines(block.title) or (block.kind.capitalize(),)
+                return (replace(block, title=title, blocks=self._nested(block.blocks)),)
+            case Table():
+                self._line = block.at.line
+                caption, head = self._inlines(block.caption), self._row(block.head)
+                rows = tuple(map(self._row, block.rows))
+                return (Table(block.aligns, head, rows, caption, self._row(block.foot), block.at),)
+            case CodeBlock(language="chart" | "table") if self._project.kind(self._path) == "text":
+                return self._block(self._project.compute(posixpath.dirname(self._path), block))
+            case Chart(source=Cite() as cite) | DataTable(source=Cite() as cite):
+                self._cites[cite.source, cite.place] = None
+            case Figure():
+                self._images[block.image.source] = None
+        return (block,)
+
+    def _row(self, row: Row) -> Row:
+        return tuple(map(self._inlines, row))
+
+    def _heading(self, heading: Heading) -> Heading | Paragraph:
+        """Levels follow the outline that the author made, from 2 down with none skipped."""
+        self._line = heading.at.line
+        children, anchor, frame = self._inlines(heading.children), heading.anchor, self._frames[-1]
+        if self._in_note:
+            return Paragraph((Styled("strong", children),), heading.at)
+        frame.levels = [*(level for level in frame.levels if level < heading.level), heading.level]
+        if len(self._frames) > 1 or not anchor:
+            if self._anchors is None:
+                self._anchors = Anchors(self._host.path)
+                for place in places(self._host.blocks):
+                    self._anchors.reserve(place.anchor)
+            anchor = self._anchors.new(slug(plain(children)))
+        return Heading(min(frame.base + len(frame.levels), 6), children, anchor, heading.at)
+
+    def _illustrated(self, paragraph: Paragraph) -> Iterator[Block]:
+        """A paragraph with embeds: pages break out of it, and pictures with no words beside them do."""
+        pieces: list[Inline | Block] = []
+        for is_embed, run in groupby(paragraph.children, lambda inline: isinstance(inline, Image)):
+            inlines = tuple(run)
+            if not is_embed:
+                pieces += self._inlines(inlines)
+            for inline in inlines:
+                pieces += self._embed(inline) if isinstance(inline, Image) else ()
+        made = set(map(id, pieces))
+        for block in as_blocks(pieces, paragraph.at):
+            if isinstance(block, Paragraph) and id(block) not in made:
+                shown = [inline for inline in block.children if trimmed((inline,))]
+                images = [inline for inline in shown if isinstance(inline, Image)]
+                if len(images) == len(shown) and (len(images) == 1 or not any(i.width for i in images)):
+                    yield from (Figure(image, _caption(image), block.at) for image in images)
+                    continue
+            yield block
+
+    def _inlines(self, inlines: Inlines) -> Inlines:
+        """The same tuple, if nothing in it changes."""
+        result: list[Inline] = []
+        changed = False
+        for inline in inlines:
+            if type(inline) is str or (linked := self._inline(inline)) is None:
+                result.append(inline)
+            else:
+                result += linked
+                changed = True
+        return joined(result) if changed else inlines
+
+    def _inline(self, inline: Inline) -> Inlines | None:
+        match inline:
+            case PageLink() | Link() if self._in_link:
+                return self._inlines(inline.children)
+            case PageLink():
+                return self._page_link(inline)
+            case Styled(style, children):
+                linked = self._inlines(children)
+                return None if linked is children else (Styled(style, linked),)
+            case Link(url, children):
+                if safe := urls.safe(url):
+                    return (Link(safe, self._label(children) or (safe,)),)
+                if path := self._project.find(posixpath.dirname(self._path), url):  # `Re:Invent.md`
+                    return self._page_link(PageLink(path, children))
+                return self._inlines(children)
+            case Image():
+                return as_inlines(self._embed(inline))
+            case Note(blocks):
+                outer = self._in_note, self._in_link, self._line
+                self._in_note, self._in_link = True, False
+                blocks = self._nested(blocks)
+                self._in_note, self._in_link, self._line = outer
+                return (" (", *as_inlines(blocks), ")") if self._in_note else (Note(blocks),)
+            case Cite():
+                return self._cite(inline)
+        return None
+
+    def _label(self, children: Inlines) -> Inlines:
+        outer, self._in_link = self._in_link, True
+        label = self._inlines(children)
+        self._in_link = outer
+        return label
+
+    def _locate(self, target: str) -> tuple[str | None, str]:
+        """The file that a target names, and the place in it. A `#` may be part of the file's name."""
+        if target.startswith("#") or not target:
+            return self._path, target[1:]
+        folder = posixpath.dirname(self._path)
+        if "#" not in target:
+            return self._project.find(folder, target), ""
+        cuts = [found.start() for found in re.finditer("#", target)][:4]
+        if target[cuts[0] + 1 : cuts[0] + 2] in (" ", ".", ""):  # `C# basics`, rather than C
+            cuts = [*cuts[1:], len(target), cuts[0]]
+        for cut in (*cuts, len(target)):
+            if path := self._project.find(folder, target[:cut].strip()):
+                return path, target[cut + 1 :].strip()
+        return None, ""
+
+    def _missing(self, target: str, line: int) -> None:
+        name = unquote(re.split(r"#(?![ .]|$)", target)[0])
+        noun = "file" if re.search(r"\.(?!md$)[a-z]\w{1,3}$", name, re.IGNORECASE) else "page"
+        self._warn(line, f'no {noun} named "{name}"', self._project.hint(name))
+
+    def _anchor(self, path: str, place: str, line: int) -> str | None:
+        anchor = self._project.anchor(path, unquote(place))
+        if anchor is None:
+            noun = "block" if place.startswith("^") else "heading"
+            hint = f"check the {noun}'s name, or leave out what follows the #"
+            self._warn(line, f'{path} has no {noun} "{unquote(place)}"', hint)
+        return anchor
+
+    def _page_link(self, link: PageLink) -> Inlines:
+        if not link.target:
+            return self._inlines(link.children)
+        path, place = self._locate(link.target)
+        if path is None:
+            if link.children == (link.target,) and (url := urls.safe(link.target)):
+                return (Link(url, link.children),)
+            self._missing(link.target, link.line)
+            return self._inlines(link.children)
+        anchor, children = path, link.children
+        if place:
+            if self._project.kind(path) == "text":
+                anchor = self._anchor(path, place, link.line) or path
+            elif re.fullmatch(r"\w+=\w+", place):
+                anchor = f"{path}#{place}"
+            if children == (link.target,):
+                name = link.target.rpartition(place)[0].rstrip("# ")
+                parts = (name, *(part for part in place.split("#") if not part.startswith("^")))
+                children = (" > ".join(filter(None, parts)) or place,)
+        self._links[anchor] = None
+        return (PageLink(anchor, self._label(children) or (unquote(link.target),), link.line),)
+
+    def _cite(self, cite: Cite) -> Inlines:
+        by_model = self._path.startswith("lock/")
+        path = self._project.find(posixpath.dirname(self._path), cite.source)
+        is_path = " " not in cite.source.partition("/")[0]
+        if path is None and not (by_model and is_path):
+            if is_path:
+                self._missing(cite.source, cite.line)
+            text = f"{cite.source}#{cite.place}" if cite.place else cite.source
+            return self._inlines((Note((Paragraph((text,), Place(self._path, cite.line)),)),))
+        # A model's source may be absent, as a chat export that was never committed is.
+        if not self._project.permits(path) if path else self._project.exists(cite.source):
+            message = f"the citation of {cite.source} is left out: it is not among the recipe's sources"
+            self._warn(cite.line, message, "add it to the sources, or remove the citation")
+            return ()
+        if path and cite.place and self._project.kind(path) == "text":
+            self._anchor(path, cite.place, cite.line)
+        self._cites[path or cite.source, cite.place] = None
+        return (Cite(path or cite.source, cite.place, cite.line),)
+
+    def _embed(self, embed: Image) -> Inlines | Blocks:
+        source, line = embed.source, embed.line
+        if url := urls.safe(source):
+            return self._inlines((Link(url, (embed.alt or embed.title or url,)),))
+        if source.lower().startswith("data:"):
+            hint = "save it as a file in the project, and embed that"
+            self._warn(line, "a picture written as a data: address is left out", hint)
+            return (embed.alt,)
+        label = (embed.alt or unquote(source),)
+        path, place = self._locate(source) if source else (None, "")
+        if path is None:
+            self._missing(source, line)
+        elif not self._project.permits(path):
+            message = f"{path} is not embedded: the recipe leaves it out"
+            self._report.note(Place(self._path, line), message)
+        elif (kind := self._project.kind(path)) == "picture":
+            self._images[path] = None
+            return (replace(embed, source=path),)
+        elif kind == "other":
+            self._warn(line, f"{path} cannot be shown in a document, so its name is", "link to it instead")
+        elif anchor := self._anchor(path, place, line) if place else path:
+            if (blocks := self._transclude(path, anchor, line)) is not None:
+                return blocks
+            return self._inlines((PageLink(source, label, line),))
+        return label
+
+    def _transclude(self, path: str, anchor: str, line: int) -> Blocks | None:
+        if any(frame.anchor == anchor for frame in self._frames):
+            self._warn(line, f"{anchor} would embed itself, so it is linked instead", "remove one embed")
+            return None
+        if self._depth >= MOST_LEVELS:
+            message = f"embeds are nested more than {MOST_LEVELS} deep, so {anchor} is linked instead"
+            self._warn(line, message, "embed it from a page nearer the top")
+            return None
+        if anchor in self._embedded and self._repeated > MOST_REPEATED_BYTES:
+            message = f"repeated embeds come to over {MOST_REPEATED_BYTES // 10**6} MB; the rest are links"
+            self._report.warn(Place(self._host.path), message, "embed each page fewer times")
+            return None
+        page = self._host if path == self._host.path else self._project.page(path)
+        blocks = excerpt(page.blocks, anchor) if split(anchor)[1] else page.blocks
+        if blocks[:1] == (Target(path),):
+            blocks = (Heading(0, (page.title,), at=Place(path, 1)), *blocks[1:])
+        if anchor in self._embedded:
+            self._repeated += max(len(msgspec.msgpack.encode(blocks)), _LEAST_REPEAT_BYTES)
+        self._embedded.add(anchor)
+        self._links[anchor] = None
+        outer = self._frames[-1]
+        self._frames.append(_Frame(page, anchor, outer.base + len(outer.levels)))
+        blocks = self._nested(blocks)
+        self._frames.pop()
+        return blocks
+
+
+def _caption(image: Image) -> Inlines:
+    text = image.title or ("" if _FILE_NAME.fullmatch(image.alt) else image.alt)
+    return (text,) if text else ()

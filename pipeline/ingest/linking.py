@@ -1,0 +1,118 @@
+"""Linked pages: each asks narrow questions, so that an edit elsewhere seldom means linking it again."""
+
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+
+from pipeline.document.anchors import directory, look_up
+from pipeline.document.tree import Chart, CodeBlock, DataTable, Page
+from pipeline.engine import Reads, given, rule
+from pipeline.ingest.names import resolve, suggestion
+from pipeline.ingest.pages import MARKDOWN, PICTURES, listed, page, readable, suffix
+
+
+class Linking(Struct, frozen=True, array_like=True):
+    path: str
+    scope: str = ""  # the name of a Scope
+
+
+class Scope(Struct, frozen=True, dict=True):
+    """Which files may be embedded, queried or cited."""
+
+    hidden: tuple[str, ...] = ()
+    only: tuple[str, ...] | None = None
+
+    @cached_property
+    def sets(self) -> tuple[frozenset[str], frozenset[str]]:
+        return frozenset(self.hidden), frozenset(self.only or ())
+
+
+@given
+def scope(reads: Reads, name: str) -> Scope:
+    return Scope()
+
+
+@scope.explainer
+def _scope_changed(*_: object) -> str:
+    return "the recipe's sources changed"
+
+
+@rule()
+def linked(reads: Reads, linking: Linking) -> Page:
+    from pipeline.document.link import link
+
+    return link(reads, reads.ask(page, linking.path), _Project(reads, linking.scope))
+
+
+@rule(quiet=True)
+def _permitted(reads: Reads, file: Linking) -> bool:
+    limits = reads.ask(scope, file.scope)
+    hidden, only = limits.sets
+    if file.path in hidden:
+        return False
+    if limits.only is None or file.path in only:
+        return True
+    return suffix(file.path) in PICTURES and file.path in reads.ask(_pictures_shown, file.scope)
+
+
+@rule(quiet=True)
+def _pictures_shown(reads: Reads, name: str) -> tuple[str, ...]:
+    sources = [Linking(path) for path in reads.ask(scope, name).only or () if suffix(path) in MARKDOWN]
+    pages = (answer.value for answer in reads.answers(linked, sources) if not answer.failed)
+    return tuple(sorted({image for source in pages for image in source.images}))
+
+
+@rule(quiet=True)
+def _directory(reads: Reads, path: str) -> dict[str, str] | None:
+    (answer,) = reads.answers(page, (path,))
+    return None if answer.failed else directory(answer.value)
+
+
+@rule(quiet=True)
+def anchor(reads: Reads, place: tuple[str, str]) -> str | None:
+    """The anchor for `(path, a heading or block as someone wrote it)`; None if the page has no such place."""
+    entries = reads.ask(_directory, place[0])
+    return place[0] if entries is None else look_up(entries, place[1])
+
+
+class _Project:
+    def __init__(self, reads: Reads, scope: str) -> None:
+        self._reads, self._scope = reads, scope
+        self._found: dict[tuple[str, str], str | None] = {}
+
+    def find(self, folder: str, name: str) -> str | None:
+        if (key := (folder, name)) not in self._found:
+            self._found[key] = self._reads.ask(resolve, key)
+        return self._found[key]
+
+    def exists(self, path: str) -> bool:
+        return self._reads.ask(listed, path)
+
+    def hint(self, name: str) -> str:
+        if similar := self._reads.ask(suggestion, name):
+            return f"did you mean [[{similar}]]?"
+        return "check the name; what is private, ignored or outside the project cannot be reached"
+
+    def kind(self, path: str) -> Literal["text", "picture", "document", "other"]:
+        if suffix(path) in MARKDOWN:
+            return "text"
+        return "picture" if suffix(path) in PICTURES else "document" if readable(path) else "other"
+
+    def anchor(self, path: str, place: str) -> str | None:
+        return self._reads.ask(anchor, (path, place))
+
+    def permits(self, path: str) -> bool:
+        return self._reads.ask(_permitted, Linking(path, self._scope))
+
+    def page(self, path: str) -> Page:
+        return self._reads.ask(page, path)
+
+    def compute(self, folder: str, block: CodeBlock) -> Chart | DataTable:
+        from pipeline.ingest.tables import run_block
+
+        def locate(name: str) -> str | None:
+            path = self.find(folder, name)
+            return path if path and self.permits(path) else None
+
+        return run_block(self._reads, block, locate)

@@ -1,0 +1,188 @@
+"""From the name in a link to the file that it means, or else to the one that it may have meant."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from pipeline.diagnostics import nearest
+from pipeline.document.anchors import fold
+from pipeline.engine import Reads, rule
+from pipeline.engine.files import listing
+from pipeline.ingest.pages import MARKDOWN, head, page, suffix
+
+_INDEX_PAGES = ("index", "README", "_index")
+_RAREST_PARTS = 6
+_MOST_SHARING = 200
+_MOST_COMPARED = 4
+
+
+def _bare(path: str) -> str:
+    """A page goes by its path without the suffix; any other file needs it."""
+    return posixpath.splitext(path)[0] if suffix(path) in MARKDOWN else path
+
+
+def _nearest_first(folder: str, paths: list[str]) -> str:
+    """Of files with one name: that which shares most folders with the linking page, then the shallowest."""
+    here = folder.split("/")
+
+    def distance(path: str) -> tuple[int, int, str]:
+        shared = posixpath.commonprefix([here, path.split("/")[:-1]])
+        return -len(shared), path.count("/"), path
+
+    return paths[0] if len(paths) == 1 else min(paths, key=distance)
+
+
+class _Files(Struct, frozen=True, dict=True):
+    paths: tuple[str, ...]
+
+    @cached_property
+    def _exact(self) -> dict[str, str]:
+        return {_bare(path): path for path in reversed(self.paths)} | {path: path for path in self.paths}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for path in self.paths:
+            names[fold(posixpath.basename(_bare(path)))].append(path)
+        return names
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        stems = defaultdict(list)
+        for path in self.paths:
+            stems[posixpath.splitext(posixpath.basename(path))[0].casefold()].append(path)
+        return stems
+
+    def at(self, folder: str, name: str) -> str | None:
+        """By path: from the page's folder, from the root, or from an llm-wiki's `wiki/`."""
+        # As in Obsidian, a path with folders in it is first taken from the root.
+        starts = ("", folder, "wiki") if "/" in name else (folder, "", "wiki")
+        if name.startswith((".", "/")):
+            starts = (folder,) if name[0] == "." else ("", "wiki")
+        for start in starts:
+            path = posixpath.normpath(posixpath.join(start, name.lstrip("/"))) + "/" * name.endswith("/")
+            if found := self._exact.get(path):
+                return found
+        return None
+
+    def named(self, folder: str, name: str) -> str | None:
+        """By the end of the path: as it is written, then in any case, then folded."""
+        parts = [part for part in _bare(name).split("/") if part not in ("", ".", "..")]
+        candidates = self._by_name.get(fold(parts[-1]), []) if parts else []
+        for form in (str, str.casefold, _loosely):
+            wanted = list(map(form, parts))
+            if found := [
+                p for p in candidates if list(map(form, _bare(p).split("/")[-len(parts) :])) == wanted
+            ]:
+                return _nearest_first(folder, found)
+        return None
+
+    def with_any_suffix(self, folder: str, name: str) -> str | None:
+        found = self._by_stem.get(name.casefold())
+        return _nearest_first(folder, found) if found else None
+
+
+def _loosely(name: str) -> str:
+    """Folded, except that C, C# and C++ stay apart, as do v2.1 and v21."""
+    marked = name.replace("+", "plus").replace("#", "sharp")
+    digits = "".join(each if each.isdigit() else " " for each in name).split()
+    return f"{fold(marked)} {digits}"
+
+
+class _Titles(Struct, frozen=True, dict=True):
+    """Of the pages that are not private."""
+
+    titles: dict[str, list[str]]
+    aliases: dict[str, list[str]]
+    names: tuple[str, ...]  # to suggest, other files' too
+
+    @cached_property
+    def _sharing(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self.names:
+            for part in _parts(name):
+                names[part].append(name)
+        return names
+
+    def like(self, name: str) -> str | None:
+        """Comparing with every name would take minutes in a large wiki: rare fragments pick a few."""
+        groups = sorted(filter(None, map(self._sharing.get, _parts(name))), key=len)[:_RAREST_PARTS]
+        votes = Counter(each for group in groups for each in group[:_MOST_SHARING])
+        return nearest(name, (each for each, _ in votes.most_common(_MOST_COMPARED)), 0.7)
+
+
+def _parts(name: str) -> list[str]:
+    text = f" {fold(name)} "
+    size = 3 if text.isascii() and len(text) > 7 else 2
+    return list(dict.fromkeys(text[start : start + size] for start in range(len(text) - size + 1))) + [
+        text[:2]
+    ]
+
+
+@rule(quiet=True)
+def _files(reads: Reads, _: None) -> _Files:
+    return _Files(reads.ask(listing, None))
+
+
+@rule(quiet=True)
+def _titles(reads: Reads, _: None) -> _Titles:
+    paths = reads.ask(listing, None)
+    pages = [path for path in paths if suffix(path) in MARKDOWN]
+    reads.prefetch(page, pages)
+    titles, aliases = defaultdict(list), defaultdict(list)
+    names = [posixpath.basename(path) for path in paths if suffix(path) not in MARKDOWN]
+    for path, answer in zip(pages, reads.answers(head, pages), strict=True):
+        if not answer.failed and not (found := answer.value).private:
+            titles[_loosely(found.title)].append(path)
+            for alias in found.aliases:
+                aliases[_loosely(alias)].append(path)
+            names += (posixpath.basename(_bare(path)), *found.aliases)
+    return _Titles(dict(titles), dict(aliases), tuple(dict.fromkeys(names)))
+
+
+@rule(quiet=True)
+def resolve(reads: Reads, link: tuple[str, str]) -> str | None:
+    """The file that a name means on a page in this folder: `(folder, name)`. Never a private page."""
+    path = next(filter(None, _matches(reads, *link)), None)
+    if path and suffix(path) in MARKDOWN:
+        (answer,) = reads.answers(head, (path,))
+        if not answer.failed and answer.value.private:
+            return None
+    return path
+
+
+def _matches(reads: Reads, folder: str, written: str) -> Iterator[str | None]:
+    """Best first, and lazily: other pages' heads are read only if no file has the name."""
+    files = reads.ask(_files, None)
+    forms = (written, unquote(written.partition("?")[0]).replace("\\", "/"))
+    names = list(dict.fromkeys(normalize("NFC", form.strip()) for form in forms))
+    yield from (files.at(folder, name) for name in names)
+    name = names[-1].rstrip("/")
+    if posixpath.normpath(posixpath.join(folder, name)).startswith("../"):
+        return
+    indexes = [f"{name}/{index}" for index in _INDEX_PAGES]
+    if names[-1].endswith("/"):
+        yield from (files.at(folder, index) for index in indexes)
+    yield from (files.named(folder, each) for each in names)
+    yield from (
+        files.at(folder, index) or (files.named(folder, index) if name else None) for index in indexes
+    )
+    if name.startswith("wiki/"):
+        yield files.at("", name.removeprefix("wiki"))
+    known = reads.ask(_titles, None)
+    for pages in (known.titles, known.aliases):
+        for each in names:
+            if found := pages.get(_loosely(_bare(each))):
+                yield _nearest_first(folder, found)
+    yield files.with_any_suffix(folder, name)
+
+
+@rule(quiet=True)
+def suggestion(reads: Reads, name: str) -> str | None:
+    """The existing name most like one that means nothing."""
+    return reads.ask(_titles, None).like(posixpath.basename(_bare(name.rstrip("/")))[:200])

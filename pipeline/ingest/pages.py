@@ -1,0 +1,135 @@
+"""Any file that we can read as a parsed page, and the few facts about it that others ask for."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
+
+from msgspec import Struct
+
+from pipeline.diagnostics import Place, Report, problem
+from pipeline.document.text import clean
+from pipeline.document.tree import Image, Inline, LineBreak, Page, Paragraph
+from pipeline.engine import Job, Reads, rule
+from pipeline.engine.core import FILE_LIMIT, decode_text
+from pipeline.engine.files import listing
+
+MARKDOWN = (".md", ".markdown")
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff", ".avif")
+TEXT_LIMIT = 50_000_000
+
+
+class Reader(Struct, frozen=True):
+    """Where to find a `(report, path, data) -> Page`: it is imported by the process that runs it."""
+
+    module: str
+    function: str
+    limit: int = FILE_LIMIT
+    bytes_per_second: float = 5e6
+
+
+READERS = {
+    **dict.fromkeys(MARKDOWN, Reader(__name__, "markdown_page", TEXT_LIMIT, 1.5e7)),
+    ".txt": Reader(__name__, "text_page", TEXT_LIMIT, 2e7),
+}
+_TABLES = Reader("pipeline.ingest.tables", "data_page")
+
+
+class Head(Struct, frozen=True, array_like=True):
+    title: str
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    private: bool = False
+
+
+def suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def readable(path: str) -> bool:
+    return suffix(path) in PICTURES or _reader(path) is not None
+
+
+def _reader(path: str) -> Reader | None:
+    if reader := READERS.get(suffix(path)):
+        return reader
+    from pipeline.ingest.tables import SUFFIXES
+
+    return _TABLES if suffix(path) in SUFFIXES else None
+
+
+@rule()
+def page(reads: Reads, path: str) -> Page | Job[Page]:
+    at = Place(path)
+    if suffix(path) in PICTURES:
+        return Page(path, _name(path), (Paragraph((Image(f"/{path}"),), at),))
+    if (reader := _reader(path)) is None:
+        raise problem(at, "is not a kind of file that can be read", "save it as Markdown, or leave it out")
+    if (data := reads.read(path, reader.limit)) is None:
+        raise problem(at, "there is no such file")
+    return Job(at, len(data) / reader.bytes_per_second, _read, reader, path, data)
+
+
+def _read(report: Report, reader: Reader, path: str, data: bytes) -> Page:
+    read: Callable[[Report, str, bytes], Page] = getattr(import_module(reader.module), reader.function)
+    return read(report, path, data)
+
+
+def markdown_page(report: Report, path: str, data: bytes) -> Page:
+    from pipeline.document.markdown import parse
+
+    return parse(report, path, decode_text(data, path))
+
+
+def text_page(report: Report, path: str, data: bytes) -> Page:
+    """Nothing in plain text is markup, and its lines stay as they are."""
+    blocks, line = [], 1
+    for part in re.split(r"(\n\s*\n)", clean(decode_text(data, path))):
+        if part.strip():
+            lines: list[Inline] = [each for text in part.strip().split("\n") for each in (LineBreak(), text)]
+            blocks.append(Paragraph(tuple(lines[1:]), Place(path, line)))
+        line += part.count("\n")
+    return Page(path, posixpath.splitext(_name(path))[0], tuple(blocks))
+
+
+@rule(quiet=True)
+def head(reads: Reads, path: str) -> Head:
+    """Only Markdown is read for this: any other file goes by its name."""
+    if suffix(path) not in MARKDOWN:
+        return Head(_name(path))
+    parsed = reads.ask(page, path)
+    return Head(parsed.title, parsed.tags, parsed.aliases, parsed.private)
+
+
+@rule(quiet=True)
+def title(reads: Reads, path: str) -> str:
+    """What to call a source, even one that is absent or cannot be read."""
+    if suffix(path) in MARKDOWN and reads.ask(listed, path):
+        (answer,) = reads.answers(head, (path,))
+        if not answer.failed and answer.value.title:
+            return answer.value.title
+    return _name(path)
+
+
+class _Paths(Struct, frozen=True, dict=True):
+    paths: tuple[str, ...]
+
+    @cached_property
+    def members(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+
+@rule(quiet=True)
+def _paths(reads: Reads, _: None) -> _Paths:
+    return _Paths(reads.ask(listing, None))
+
+
+@rule(quiet=True)
+def listed(reads: Reads, path: str) -> bool:
+    """Whether the project has this file, and it is neither hidden nor ignored."""
+    return path in reads.ask(_paths, None).members
+
+
+def _name(path: str) -> str:
+    return " ".join(clean(posixpath.basename(path)).split())
