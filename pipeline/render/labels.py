@@ -32,6 +32,11 @@ class Labels(msgspec.Struct, frozen=True):
     chart: str
     diagram: str
     other: str
+    previous: str
+    next: str
+    skip: str
+    back: str
+    menu: str
 
 
 @cache

@@ -81,7 +81,19 @@ def to_png(svg: str, zoom: float) -> bytes:
     """Only our own fonts are used, so that every machine draws the same dots."""
     import resvg_py
 
-    return resvg_py.svg_to_bytes(svg, zoom=zoom, dpi=96)
+    from pipeline.render.fonts import MONO, SANS, SERIF, font_folders
+
+    return resvg_py.svg_to_bytes(
+        svg,
+        zoom=zoom,
+        dpi=96,
+        skip_system_fonts=True,
+        font_dirs=[str(folder) for folder in font_folders()],
+        font_family=SANS,
+        sans_serif_family=SANS,
+        serif_family=SERIF,
+        monospace_family=MONO,
+    )
 
 
 def _pixels(length: str) -> float:
