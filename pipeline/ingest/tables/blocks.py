@@ -1,0 +1,183 @@
+"""`chart` and `table` blocks: their keys, and the Chart or DataTable that they come to."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pipeline import typed_yaml
+from pipeline.diagnostics import Place, Problem, nearest, problem
+from pipeline.document.data.columns import Habits, one_line
+from pipeline.document.data.dates import Order
+from pipeline.document.data.numbers import Mark
+from pipeline.document.tree import Chart, CodeBlock, Column, DataTable, Series
+from pipeline.document.values import NUMERIC
+from pipeline.engine import Reads
+from pipeline.ingest.tables import SUFFIXES
+from pipeline.ingest.tables.queries import DataFile, Query, choose, file_sheets, queried
+
+MOST_POINTS = 10_000
+MOST_SERIES = 255  # Excel's limit
+
+Total = Literal["sum", "average", "min", "max", "count"]
+_NOT_AN_AMOUNT = re.compile(r"(?i)(\b|_)(id|no|year|month|week|day|quarter|rank|code|zip)$")
+
+
+class _Block(Struct, frozen=True, kw_only=True):
+    data: str
+    query: str = ""
+    title: str = ""
+    decimal: Mark | None = None
+    dates: Order | None = None
+    at: Place
+    lines: dict[str, int]
+
+    def place(self, key: str) -> Place:
+        return Place(self.at.path, self.lines.get(key, self.at.line))
+
+
+class TableBlock(_Block, frozen=True, kw_only=True):
+    totals: tuple[str, ...] | dict[str, Total] | bool = False
+
+
+class ChartBlock(_Block, frozen=True, kw_only=True):
+    type: Literal["bar", "line", "area", "pie", "scatter"] = "bar"
+    x: str = ""
+    y: tuple[str, ...] = ()
+
+
+def run(reads: Reads, block: CodeBlock, locate: Callable[[str], str | None]) -> Chart | DataTable:
+    kind = ChartBlock if block.language.lower() == "chart" else TableBlock
+    start = Place(block.at.path, block.at.line + 1)
+    spec: ChartBlock | TableBlock = typed_yaml.load(block.text, kind, start, "error")
+    table = _table(reads, spec, block, locate)
+    assert table.source
+    source = replace(table.source, line=spec.place("data").line)
+    table = replace(table, title=one_line(spec.title) or table.title, source=source, at=block.at)
+    return _chart(spec, table) if isinstance(spec, ChartBlock) else _with_totals(spec, table)
+
+
+def _table(reads: Reads, spec: _Block, block: CodeBlock, locate: Callable[[str], str | None]) -> DataTable:
+    suffixes = "|".join(map(re.escape, SUFFIXES))
+    if not (written := re.fullmatch(rf"(?i)(.+?(?:{suffixes}))(?:#(.*))?", spec.data.strip())):
+        raise problem(spec.place("data"), f'"{spec.data}" is not a data file', f"use {', '.join(SUFFIXES)}")
+    if (path := locate(written[1])) is None:
+        hint = "give its path from the project's root; a session may use only its recipe's sources"
+        raise problem(spec.place("data"), f'no data file named "{written[1]}"', hint)
+    query = Query(DataFile(path, Habits(spec.decimal, spec.dates)), (written[2] or "").strip(), spec.query)
+    key = "data"
+    try:
+        table = choose(query, reads.ask(file_sheets, query.file))
+        key = "query"
+        return reads.ask(queried, query) if spec.query.strip() else table
+    except Problem as error:
+        at = spec.place(key)
+        # Only after `query: |` are the query's lines those of the page.
+        literal = re.search(r":\s*\|", block.text.split("\n")[at.line - block.at.line - 1])
+        raise Problem(
+            *(
+                found
+                if found.at.path
+                else replace(found, at=Place(at.path, at.line + found.at.line * bool(literal)))
+                for found in error.diagnostics
+            )
+        ) from None
+
+
+def _index(spec: _Block, key: str, name: str, table: DataTable) -> int:
+    names = [column.name for column in table.columns]
+    for spelling in (names, [each.casefold() for each in names]):
+        if found := [index for index, each in enumerate(spelling) if each in (name, name.casefold())]:
+            return found[0]
+    hint = f"the columns are: {', '.join(names)}"
+    if like := nearest(name, names):
+        hint = f'did you mean "{like}"? {hint}'
+    raise problem(spec.place(key), f'no column named "{name}"', hint)
+
+
+def _indexes(spec: _Block, key: str, written: tuple[str, ...], table: DataTable) -> list[int]:
+    """`a, b` does for `[a, b]`, unless a column has that very name."""
+    names = {column.name.casefold() for column in table.columns}
+    parts = [part for name in written for part in ([name] if name.casefold() in names else name.split(","))]
+    return [_index(spec, key, part.strip(), table) for part in parts]
+
+
+def _need_numbers(spec: _Block, key: str, table: DataTable, index: int) -> None:
+    column = table.columns[index]
+    cells = (row[index] for row in table.rows if row[index] is not None)
+    if column.kind not in NUMERIC and (cell := next(cells, None)) is not None:
+        numeric = ", ".join(each.name for each in table.columns if each.kind in NUMERIC)
+        hint = f"the columns of numbers are: {numeric}" if numeric else "count or convert it in a `query:`"
+        raise problem(spec.place(key), f'column "{column.name}" holds "{cell}", not numbers', hint)
+
+
+def _is_amount(column: Column) -> bool:
+    return column.kind in NUMERIC and not (column.kind == "number" and _NOT_AN_AMOUNT.search(column.name))
+
+
+def _with_totals(spec: TableBlock, table: DataTable) -> DataTable:
+    if "totals" not in spec.lines:
+        return table
+    asked = spec.totals
+    wanted: dict[int, Total] = {}
+    if isinstance(asked, dict):
+        wanted = {_index(spec, "totals", name, table): how for name, how in asked.items()}
+    elif asked in (True, ("sum",)):
+        # Percentages seldom add up to anything, and nor do years or ids.
+        amounts = (
+            i for i, column in enumerate(table.columns) if _is_amount(column) and column.kind != "percent"
+        )
+        if not (wanted := dict.fromkeys(amounts, "sum")) and table.rows:
+            raise problem(
+                spec.place("totals"), "no column holds amounts to add", "name one: `totals: [column]`"
+            )
+    elif isinstance(asked, tuple):
+        wanted = dict.fromkeys(_indexes(spec, "totals", asked, table), "sum")
+    for index, how in wanted.items():
+        if how != "count":
+            _need_numbers(spec, "totals", table, index)
+    columns = (replace(column, total=wanted.get(index, "")) for index, column in enumerate(table.columns))
+    return replace(table, columns=tuple(columns))
+
+
+def _chart(spec: ChartBlock, table: DataTable) -> Chart:
+    x = _index(spec, "x", spec.x, table) if spec.x else 0
+    ys = _indexes(spec, "y", spec.y, table)
+    if not table.rows:
+        raise problem(spec.place("query"), "there are no rows to chart", "check the data, and any `where`")
+    if not ys:
+        ys = [index for index, column in enumerate(table.columns) if index != x and _is_amount(column)]
+        ys = ys[:1] if spec.type == "pie" else ys
+    if not ys:
+        hint = f"name it with `y:`; the columns are: {', '.join(column.name for column in table.columns)}"
+        raise problem(spec.at, "there is no column of numbers to chart", hint)
+    if len(table.rows) > MOST_POINTS or len(ys) > MOST_SERIES:
+        message = f"{len(table.rows):,} rows by {len(ys):,} series is over a chart's limit of {MOST_POINTS:,} by {MOST_SERIES}"
+        raise problem(spec.place("query"), message, "sum them up with `group by` in a `query:`")
+    for index in ys:
+        _need_numbers(spec, "y", table, index)
+    rows = table.rows
+    if spec.type == "scatter":
+        _need_numbers(spec, "x", table, x)
+        rows = tuple(row for row in rows if isinstance(row[x], int | float))
+    series = tuple(
+        Series(
+            replace(table.columns[index], total=""),
+            tuple(float(cell) if isinstance(cell := row[index], int | float) else None for row in rows),
+        )
+        for index in ys
+    )
+    if spec.type == "pie" and (len(series) > 1 or any((value or 0) < 0 for value in series[0].values)):
+        raise problem(spec.place("y"), "a pie shows one column, with nothing below zero", "use `type: bar`")
+    categories = tuple(row[x] for row in rows)
+    return Chart(
+        spec.type,
+        replace(table.columns[x], total=""),
+        categories,
+        series,
+        table.title,
+        table.source,
+        table.at,
+    )

@@ -1,0 +1,214 @@
+"""DuckDB, shut off from files and the network, and held to limits of time, memory and rows."""
+
+import re
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import msgspec
+from msgspec.structs import replace
+
+from pipeline.diagnostics import Place, Problem, Report, count, nearest, problem
+from pipeline.document.data.columns import TextColumn, is_missing, one_line
+from pipeline.document.tree import Column, DataTable, Value
+from pipeline.document.values import NUMERIC
+from pipeline.ingest.tables import lineage
+from pipeline.ingest.tables.grid import MOST_CELLS, Cell, Grid, check_cells
+from pipeline.ingest.tables.layout import TOTAL
+from pipeline.ingest.tables.native import read_native
+from pipeline.ingest.tables.records import as_cell
+
+MOST_SECONDS = 20.0
+MOST_ROWS = 1_000_000
+MOST_MEMORY = "1GB"
+
+_SETTINGS: dict[str, Any] = {
+    "threads": 1,  # so that rows come in the same order, and sums round alike, on every run
+    "memory_limit": MOST_MEMORY,
+    "temp_directory": "",
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+}
+_UNSTEADY = re.compile(
+    r"random|uuid(v\d)?|gen_random_uuid|now|today|(get_)?current_(date|(local)?time(stamp)?)"
+    r"|localtime(stamp)?|transaction_timestamp"
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+)?")
+
+
+def run_query(
+    report: Report, tables: Mapping[str, DataTable], sql: str, most_rows: int = MOST_ROWS
+) -> DataTable:
+    """Run one SELECT over tables given by name. A Problem's place is a line of `sql`, with no path."""
+    named = {name: _with_names(table) for name, table in tables.items()}
+    with _connection() as connection:
+        try:
+            syntax = _parse(connection, sql, named)
+            for name, table in named.items():
+                _load(connection, name, table)
+            connection.execute("set enable_external_access = false; set lock_configuration = true")
+            result = connection.sql(sql)
+            names, types = result.columns, [str(kind) for kind in result.types]
+            most_rows = min(most_rows, MOST_CELLS // len(names))
+            rows = _fetch(result.limit(most_rows + 1))
+        except duckdb.Error as error:
+            raise _explain(error, named) from None
+    if len(rows) > most_rows:
+        raise problem(Place(), f"the query gives more than {most_rows:,} rows", "add `group by` or `limit`")
+    for table in named.values():
+        _warn_of_skipped(report, table, syntax)
+    sources = [column for table in named.values() for column in table.columns]
+    hints = lineage.result_columns(syntax, sources, names)
+    cells = list(zip(*rows, strict=True)) or [()] * len(names)
+    typed = [_typed(*each) for each in zip(hints, types, cells, strict=True)]
+    return DataTable(tuple(column for column, _ in typed), tuple(zip(*(v for _, v in typed), strict=True)))
+
+
+def read_parquet(path: str, data: bytes) -> Grid:
+    with TemporaryDirectory() as folder, _connection() as connection:
+        (file := Path(folder, "data.parquet")).write_bytes(data)
+        try:
+            found = connection.read_parquet(str(file))
+            check_cells(path, found.shape[0], found.shape[1])
+            rows = _fetch(found)
+        except duckdb.Error as error:
+            cause = str(error).splitlines()[0].replace(str(file), path)
+            raise problem(Place(path), f"cannot be read as Parquet: {cause}", "export it again") from None
+        return Grid("", [found.columns, *(list(map(as_cell, row)) for row in rows)], plain=True)
+
+
+@contextmanager
+def _connection() -> Iterator[duckdb.DuckDBPyConnection]:
+    with duckdb.connect(config=_SETTINGS) as connection:
+        connection.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
+        timer = threading.Timer(MOST_SECONDS, connection.interrupt)
+        timer.start()
+        try:
+            yield connection
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def _fetch(result: duckdb.DuckDBPyRelation) -> list[tuple[Any, ...]]:
+    """Times with a zone come as UTC, since Python's own would need another library."""
+    zoned = [str(kind) == "TIMESTAMP WITH TIME ZONE" for kind in result.types]
+    if any(zoned):
+        result = result.project(", ".join(f"#{n}{'::timestamp' * z}" for n, z in enumerate(zoned, 1)))
+    return result.fetchall()
+
+
+def _parse(connection: duckdb.DuckDBPyConnection, sql: str, tables: Mapping[str, DataTable]) -> Any:
+    statements = connection.extract_statements(sql)
+    ((text,),) = connection.execute("select json_serialize_sql(?)", [sql]).fetchall()
+    syntax = msgspec.json.decode(text)
+    if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT or syntax["error"]:
+        hint = "list a pivot's values with `in (...)`" if "pivot" in sql.lower() else "start it with `select`"
+        raise problem(Place(), "a query must be one SELECT, which only reads", hint)
+    columns = {column.name.lower() for table in tables.values() for column in table.columns}
+    for node in lineage.walk(syntax):
+        name = lineage.name_of(node)
+        unseeded = "sample_size" in node and node["seed"] == -1
+        if unseeded or (
+            _UNSTEADY.fullmatch(name)
+            and ("function_name" in node or (name.startswith(("current_", "local")) and name not in columns))
+        ):
+            message = f"{name or 'a sample with no seed'} would give another result on each build"
+            raise problem(Place(), message, "write a fixed value in its place")
+    return syntax["statements"][0]["node"]
+
+
+def _with_names(table: DataTable) -> DataTable:
+    """SQL needs every column to have a name of its own."""
+    columns, taken = [], set()
+    for number, column in enumerate(table.columns, 1):
+        name = column.name or f"column{number}"
+        while name.lower() in taken:
+            name = f"{name}_{number}"
+        taken.add(name.lower())
+        columns.append(replace(column, name=name, total=""))
+    return replace(table, columns=tuple(columns))
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _load(connection: duckdb.DuckDBPyConnection, name: str, table: DataTable) -> None:
+    """Each column travels as one JSON text, which is quick and needs no dataframe library."""
+    fields, texts = [], []
+    for index, column in enumerate(table.columns):
+        values = [row[index] for row in table.rows]
+        kind = {"date": "DATE", "datetime": "TIMESTAMP", "boolean": "BOOLEAN"}.get(column.kind, "VARCHAR")
+        if column.kind in NUMERIC:
+            values = [None if isinstance(value, str) else value for value in values]
+            kind = "DOUBLE" if float in set(map(type, values)) else "BIGINT"
+        fields.append(f"unnest(from_json(?, '[\"{kind}\"]')) as {_quoted(column.name)}")
+        texts.append(msgspec.json.encode(values).decode())
+    connection.execute(f"create table {_quoted(name)} as select {', '.join(fields)}", texts)
+
+
+def _warn_of_skipped(report: Report, table: DataTable, syntax: Any) -> None:
+    """Say what in the table would make a figure mislead."""
+    nodes = list(lineage.walk(syntax))
+    used = {lineage.name_of(node) for node in nodes}
+    everything = any(node.get("class") == "STAR" for node in nodes)
+    for index, column in enumerate(table.columns):
+        if column.kind in ("text", "boolean") or not (everything or column.name.lower() in used):
+            continue
+        texts = [cell for row in table.rows if isinstance(cell := row[index], str)]
+        if odd := [
+            t for t in texts if not (column.kind not in NUMERIC and _DATE.fullmatch(t)) and not is_missing(t)
+        ]:
+            kind = "number" if column.kind in NUMERIC else "date"
+            message = f'a query treats {count(len(odd), "cell")} of column "{column.name}" as empty: "{odd[0]}" is not a {kind}'
+            report.warn(table.at, message, "correct the cell, or clear it")
+    if "sum" in used and not any(node.get("where_clause") for node in nodes):
+        labels = (row[0] for row in table.rows if isinstance(row[0], str))
+        if label := next(filter(TOTAL.fullmatch, labels), None):
+            hint = (
+                f"if it adds up other rows, leave it out: where {_quoted(table.columns[0].name)} <> '{label}'"
+            )
+            report.warn(table.at, f'a query\'s sum includes the row "{label}"', hint)
+
+
+def _typed(hint: Column, kind: str, cells: Sequence[Cell]) -> tuple[Column, Sequence[Value]]:
+    name = one_line(hint.name)
+    if kind == "VARCHAR":
+        return Column(name), [cell or None for cell in TextColumn(name, [cell or "" for cell in cells]).cells]
+    if kind.endswith(("]", ")")) and not kind.startswith("DECIMAL"):
+        cells = list(map(as_cell, cells))
+    column, values, _ = read_native(name, cells)
+    if column.kind != "number":
+        return column, values
+    return lineage.fitted(replace(hint, name=name), values), values
+
+
+def _explain(error: duckdb.Error, tables: Mapping[str, DataTable]) -> Problem:
+    if isinstance(error, duckdb.InterruptException):
+        return problem(Place(), f"the query ran for over {MOST_SECONDS:g} seconds", "check its joins")
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return problem(Place(), f"the query needs over {MOST_MEMORY} of memory", "check its joins")
+    if isinstance(error, duckdb.PermissionException):
+        return problem(Place(), "a query cannot read files or addresses", "select `from data`")
+    text = str(error)
+    message = re.sub(r"^[\w ]+ Error: ", "", text.splitlines()[0]).rstrip("!.")
+    names = [column.name for table in tables.values() for column in table.columns]
+    hint = "; ".join(
+        f"the columns of {name} are: {', '.join(_as_written(column.name) for column in table.columns)}"
+        for name, table in tables.items()
+    )
+    if missing := re.search(r'(?:column|column named) "(.+?)"(?: not found|$)', message, re.IGNORECASE):
+        message = f'no column named "{missing[1]}"'
+        hint = f"did you mean {_as_written(like)}? {hint}" if (like := nearest(missing[1], names)) else hint
+    line = re.search(r"^LINE (\d+):", text, re.MULTILINE)
+    return problem(Place("", int(line[1]) if line else 0), f"bad query: {message}", hint)
+
+
+def _as_written(name: str) -> str:
+    return name if name.isidentifier() else _quoted(name)

@@ -1,0 +1,242 @@
+"""Finding the tables on a sheet, among its titles, notes, blank rows and spacer columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from pipeline.document.data.columns import is_missing
+from pipeline.document.data.dates import could_be_date
+from pipeline.document.data.numbers import shapes_of, spellings
+from pipeline.ingest.tables.grid import Cell, Grid
+from pipeline.ingest.tables.native import as_text
+
+TOTAL = re.compile(
+    r"(?i)((grand|overall|sub)[- ]?)?(totals?|sum|summe|gesamt(summe)?|totale|totaal|итого|[合总總小][计計]):?"
+)
+_NOTE = re.compile(r"(?i)[*#†]|(sources?|notes?|generated|exported|printed)\b|\(?\d+ rows\b")
+_SAMPLE = 20  # rows that are looked at to tell what a table holds
+
+
+@dataclass
+class Region:
+    """One table: `rows` and `columns` are indexes into the grid."""
+
+    columns: list[int]
+    names: list[str]  # for each of `columns`; all empty if there is no header
+    rows: list[int] = field(default_factory=list)
+    title: str = ""
+
+
+def find_tables(grid: Grid) -> list[Region | str]:
+    """The tables, and each line of text around them, in reading order."""
+    if not grid.rows or not grid.rows[0]:
+        return []
+    if grid.plain:
+        names = list(map(as_text, grid.rows[0]))
+        return [Region(list(range(len(names))), names, list(range(1, len(grid.rows))))]
+    _fill_merged_rows(grid)
+    return [found for columns in _side_by_side(grid) for found in _Strip(grid, columns).read()]
+
+
+def _fill_merged_rows(grid: Grid) -> None:
+    for (top, left), (bottom, right) in grid.merged:
+        if left == right and top < len(grid.rows) and left < len(grid.rows[0]):
+            value = grid.rows[top][left]
+            # A label applies to each row that it spans, but an amount must be counted once.
+            for row in grid.rows[top + 1 : bottom + 1] if not isinstance(value, float) else ():
+                row[left] = value
+
+
+def _side_by_side(grid: Grid) -> list[list[int]]:
+    """Groups of columns. An empty column parts two tables only if they differ in height or repeat names."""
+    rows = grid.rows
+    used = [any(row[index] != "" for row in rows) for index in range(len(rows[0]))]
+    runs = [list(run) for is_used, run in groupby(range(len(used)), used.__getitem__) if is_used]
+    groups = runs[:1]
+    for run in runs[1:]:
+        left, right = _outline(rows, groups[-1]), _outline(rows, run)
+        if left and right and (left[:2] != right[:2] or left[2] == right[2]):
+            groups.append(run)
+        else:
+            groups[-1] += run
+    return groups
+
+
+def _outline(rows: list[list[Cell]], columns: list[int]) -> tuple[int, int, Cell] | None:
+    """The first and last row that fill several of these columns, and the first name."""
+    several = (index for index, row in enumerate(rows) if sum(row[column] != "" for column in columns) > 1)
+    if (first := next(several, None)) is None:
+        return None
+    last = next(i for i in reversed(range(len(rows))) if any(rows[i][column] != "" for column in columns))
+    return first, last, rows[first][columns[0]]
+
+
+def _is_figure(cell: Cell) -> bool:
+    """Whether a cell is a number or a date, rather than a word."""
+    if not isinstance(cell, str):
+        return True
+    shape = shapes_of(cell.strip())[0]
+    return bool(spellings(shape)) or (shape.count("9") > 2 and could_be_date(shape))
+
+
+def _is_period(cell: Cell) -> bool:
+    """Whether it is a year or a date, which may head a column."""
+    text = as_text(cell)
+    return bool(re.fullmatch(r"(19|20)\d\d", text)) or could_be_date(shapes_of(text)[0])
+
+
+class _Strip:
+    """Some of a sheet's columns, read from top to bottom."""
+
+    def __init__(self, grid: Grid, columns: list[int]) -> None:
+        self.columns = columns
+        whole = len(columns) == len(grid.rows[0])
+        self.rows = grid.rows if whole else [[row[index] for index in columns] for row in grid.rows]
+        self.filled = [len(columns) - row.count("") for row in self.rows]
+        self.spans = [(top, left, right) for (top, left), (_, right) in grid.merged if right > left]
+        self.found: list[Region | str] = []
+        self.table: Region | None = None
+        self.header: list[Cell] = []
+        self.loose: list[int] = []  # rows since the table's last, which may yet prove to be its own
+
+    def read(self) -> list[Region | str]:
+        is_list = max(self.filled) == 1 == len(self.columns)
+        for band in self._bands():
+            start = 0 if is_list else self._first_full(band)
+            self.loose += band[:start]
+            if band := band[start:]:
+                self._take(band)
+        self._say(self.loose)
+        for table in self.found:
+            if isinstance(table, Region):
+                self._trim(table)
+        return self.found
+
+    def _bands(self) -> Iterator[list[int]]:
+        for is_filled, run in groupby(range(len(self.rows)), lambda index: self.filled[index] > 0):
+            if is_filled:
+                yield list(run)
+
+    def _first_full(self, band: list[int]) -> int:
+        """Past any titles, and any `Exported:, 5 May` lines above a wider table."""
+        widest = max(self.filled[index] for index in band[:_SAMPLE])
+        for position, index in enumerate(band):
+            row, filled = self.rows[index], self.filled[index]
+            # The corner above the row labels is often left empty.
+            cornered = row[0] == "" and filled == widest - 1 and row[1] != "" and position + 1 < len(band)
+            labelled = filled == 2 and as_text(row[0]).endswith(":") and (widest > 2 or not self.table)
+            sparse = (
+                not self.table
+                and filled == 2
+                and widest > 3
+                and "" not in row[:2]
+                and not self._spanned(index)
+            )
+            if (filled > 1 or cornered) and not labelled and not sparse:
+                return position
+        return len(band)
+
+    def _take(self, band: list[int]) -> None:
+        if self.table and self.rows[band[0]] == self.header and not self.loose:
+            band = band[1:]  # the header again, as on each page of a printed report
+        elif not self.table or self._starts_anew(self.table, band):
+            band = self._begin(band)
+        assert self.table
+        ending = len(band)
+        while ending and self.filled[band[ending - 1]] == 1 < len(self.columns):
+            ending -= 1
+        closed = ending > 0 and any(TOTAL.fullmatch(as_text(cell)) for cell in self.rows[band[ending - 1]])
+        while ending < len(band) and not closed and not _NOTE.match(self._text(band[ending])):
+            ending += 1
+        self.table.rows += [
+            *self.loose,
+            *(index for index in band[:ending] if self.rows[index] != self.header),
+        ]
+        self.loose = band[ending:]
+
+    def _starts_anew(self, table: Region, band: list[int]) -> bool:
+        first = self.rows[band[0]]
+        above = [self.rows[index] for index in table.rows[-_SAMPLE:]]
+        if not above:
+            return self.filled[band[0]] > len(self.header) - self.header.count("")
+        known = {i for row in (self.header, *above) for i, cell in enumerate(row) if cell != ""}
+        here = {i for i, cell in enumerate(first) if cell != ""}
+        if len(band) == 1:
+            return not here & known
+        figures = [
+            i for i in known if sum(row[i] != "" and _is_figure(row[i]) for row in above) * 2 > len(above)
+        ]
+        words = [
+            not _is_figure(first[i]) or (bool(self.loose) and first == self.header)
+            for i in figures
+            if not is_missing(as_text(first[i]))
+        ]
+        if words:
+            return all(words) or not here <= known
+        return bool(self.loose) or not here <= known or self._heads_figures(band)
+
+    def _heads_figures(self, band: list[int]) -> bool:
+        pairs = zip(self.rows[band[0]], self.rows[band[1]], strict=True)
+        return any(
+            not is_missing(as_text(upper)) and not _is_figure(upper) and _is_figure(lower)
+            for upper, lower in pairs
+        )
+
+    def _begin(self, band: list[int]) -> list[int]:
+        """Start a table, and give the rows that are left after its header."""
+        lone = [
+            index for index in self.loose if self.filled[index] == 1 and not _NOTE.match(self._text(index))
+        ]
+        title = lone[-1:] if self.table else lone[:1]
+        self._say([index for index in self.loose if index not in title])
+        self.loose = []
+        self.header = first = self.rows[band[0]]
+        figures = [cell for cell in first if cell != "" and _is_figure(cell)]
+        if (
+            figures
+            and not (all(map(_is_period, figures)) and not _is_figure(first[0]))
+            and self._is_like_next(band)
+        ):
+            self.header, names = [], [""] * len(first)
+        elif (
+            len(band) > 2
+            and self._spanned(band[0])
+            and not any(_is_figure(cell) and not _is_period(cell) for cell in self.rows[band[1]])
+        ):
+            names, band = self._two_row_names(band[0], band[1]), band[2:]
+        else:
+            names, band = list(map(as_text, first)), band[1:]
+        self.table = Region(self.columns, names, title="".join(map(self._text, title)))
+        self.found.append(self.table)
+        return band
+
+    def _is_like_next(self, band: list[int]) -> bool:
+        return len(band) == 1 or not self._heads_figures(band)
+
+    def _spanned(self, row: int) -> list[tuple[int, int]]:
+        return [(left, right) for top, left, right in self.spans if top == row]
+
+    def _two_row_names(self, upper: int, lower: int) -> list[str]:
+        """`Q1` merged above `Units` and `Revenue` gives `Q1 Units` and `Q1 Revenue`."""
+        groups = dict(zip(self.columns, map(as_text, self.rows[upper]), strict=True))
+        for left, right in self._spanned(upper):
+            groups |= {index: groups.get(left, "") for index in self.columns if left < index <= right}
+        pairs = zip(groups.values(), map(as_text, self.rows[lower]), strict=True)
+        return [" ".join(dict.fromkeys(filter(None, pair))) for pair in pairs]
+
+    def _trim(self, table: Region) -> None:
+        """Drop the columns that this table leaves empty."""
+        kept = [
+            position
+            for position, name in enumerate(table.names)
+            if name or any(self.rows[index][position] != "" for index in table.rows)
+        ]
+        table.columns = [self.columns[position] for position in kept]
+        table.names = [table.names[position] for position in kept]
+
+    def _text(self, index: int) -> str:
+        return " ".join(filter(None, map(as_text, self.rows[index])))
+
+    def _say(self, indexes: list[int]) -> None:
+        self.found += filter(None, map(self._text, indexes))

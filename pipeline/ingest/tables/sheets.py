@@ -1,0 +1,150 @@
+"""Any data file into sheets of typed tables."""
+
+from collections.abc import Sequence
+from math import isclose
+from pathlib import PurePosixPath
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pipeline.diagnostics import Place, Report, problem
+from pipeline.document.data.columns import Habits, TextColumn, Typed, habits_of, one_line
+from pipeline.document.data.numbers import shapes_of, spellings
+from pipeline.document.tree import Block, Column, DataTable, Heading, Page, Paragraph, Target, Value
+from pipeline.document.values import NUMERIC, show, total
+from pipeline.ingest.tables import RECORDS, WORKBOOKS
+from pipeline.ingest.tables.grid import MOST_BYTES, Grid
+from pipeline.ingest.tables.layout import TOTAL, Region, find_tables
+from pipeline.ingest.tables.native import read_native
+
+_AS_WRITTEN = Habits()
+
+
+class Sheet(Struct, frozen=True, array_like=True):
+    name: str  # empty in a file that has no sheets
+    blocks: tuple[DataTable | Paragraph, ...]
+
+
+def read_sheets(report: Report, path: str, data: bytes, habits: Habits = _AS_WRITTEN) -> tuple[Sheet, ...]:
+    """`habits` is what the user has said about the file; its own cells overrule that."""
+    if len(data) > MOST_BYTES:
+        message = f"is {len(data) / 1e6:,.0f} MB, over the limit of {MOST_BYTES / 1e6:,.0f} MB for data"
+        raise problem(Place(path), message, "split it into smaller files")
+    sheets = []
+    for grid in _grids(report, path, data):
+        blocks: list[DataTable | Paragraph] = []
+        for found in find_tables(grid):
+            if isinstance(found, str):
+                blocks.append(Paragraph((found,), Place(path)))
+            else:
+                blocks += _split_totals(_table(report, path, grid, found, habits))
+        if blocks:
+            sheets.append(Sheet(one_line(grid.name), tuple(blocks)))
+    if not sheets:
+        report.warn(Place(path), "holds no data")
+    return tuple(sheets)
+
+
+def as_page(path: str, sheets: Sequence[Sheet]) -> Page:
+    blocks: list[Block] = []
+    for sheet in sheets:
+        anchor = f"{path}#{sheet.name}"
+        if sheet.name:
+            blocks.append(
+                Heading(2, (sheet.name,), anchor, Place(path)) if len(sheets) > 1 else Target(anchor)
+            )
+        blocks += sheet.blocks
+    return Page(path, one_line(PurePosixPath(path).stem), tuple(blocks))
+
+
+def _grids(report: Report, path: str, data: bytes) -> list[Grid]:
+    suffix = PurePosixPath(path).suffix.lower()
+    if suffix == ".parquet":
+        from pipeline.ingest.tables.database import read_parquet
+
+        return [read_parquet(path, data)]
+    if suffix in WORKBOOKS or data.startswith(b"PK\x03\x04"):
+        from pipeline.ingest.tables.workbook import read_workbook
+
+        return read_workbook(report, path, data)
+    from pipeline.ingest.tables.delimited import decode, read_delimited
+
+    if suffix in RECORDS:
+        from pipeline.ingest.tables.records import read_records
+
+        return read_records(path, decode(report, path, data))
+    return [read_delimited(report, path, data)]
+
+
+def _table(report: Report, path: str, grid: Grid, region: Region, habits: Habits) -> DataTable:
+    every = list(zip(*(grid.rows[index] for index in region.rows), strict=True))
+    cells = [every[index] if every else () for index in region.columns]
+    texts = {
+        position: TextColumn(name, column)
+        for position, (name, column) in enumerate(zip(region.names, cells, strict=True))
+        if grid.lines or set(map(type, column)) <= {str}
+    }
+    proven = habits_of(list(texts.values()), grid.usual)
+    habits = Habits(habits.decimal or proven.decimal, habits.dates or proven.dates)
+    columns: list[Typed] = []
+    for position, index in enumerate(region.columns):
+        if position in texts:
+            typed = texts[position].read(habits)
+        else:
+            shown = list(map(grid.formats[index].get, region.rows)) if index in grid.formats else []
+            typed = read_native(region.names[position], cells[position], shown)
+        if typed.doubt:
+            _warn_of_doubt(report, path, grid, region.rows[typed.values.index(typed.doubt)], typed)
+        columns.append(typed)
+    rows = tuple(zip(*(typed.values for typed in columns), strict=True))
+    return DataTable(tuple(typed.column for typed in columns), rows, region.title, at=Place(path))
+
+
+def _warn_of_doubt(report: Report, path: str, grid: Grid, row: int, typed: Typed) -> None:
+    if spellings(shapes_of(typed.doubt)[0]):
+        question, setting = "which mark is the decimal one", "`decimal: point` or `decimal: comma`"
+        fix = "save numbers with no thousands separators and one decimal mark"
+    else:
+        question, setting = (
+            "whether the day or the month is first",
+            "`dates: day-first` or `dates: month-first`",
+        )
+        fix = "write dates as 2026-01-31"
+    where = f' (sheet "{grid.name}", row {row + 1})' if grid.name else ""
+    report.warn(
+        Place(path, grid.lines[row] if grid.lines else 0),
+        f'"{typed.doubt}"{where} leaves it unclear {question}, so column "{typed.column.name}" is kept as text',
+        f"{fix}, or give a chart or table block {setting}",
+    )
+
+
+def _split_totals(table: DataTable) -> list[DataTable | Paragraph]:
+    """A last row that adds up the others becomes the table's totals, so that no query counts it twice."""
+    if len(table.rows) < 2:
+        return [table]
+    last = table.rows[-1]
+    label = next((cell for cell in last if isinstance(cell, str)), "")
+    if not TOTAL.match(label):
+        return [table]
+    body = replace(table, rows=table.rows[:-1])
+    columns, others = list(table.columns), []
+    for index, (column, cell) in enumerate(zip(table.columns, last, strict=True)):
+        for how in ("sum", "average") if column.kind in NUMERIC else ():
+            trial = replace(column, total="sum" if how == "sum" else "average")
+            if _agrees(total(replace(body, columns=(trial,) * len(columns)), index), cell, trial):
+                columns[index] = trial
+                break
+        else:
+            if cell is not None and cell != label:
+                others.append(f"{column.name} {show(cell, column)}")
+    if not any(column.total == "sum" for column in columns):
+        return [table]
+    # A figure such as an overall margin is no sum, and is kept as a line below the table.
+    rest = [Paragraph((f"{label.rstrip(':')}: {', '.join(others)}",), table.at)] if others else []
+    return [replace(body, columns=tuple(columns)), *rest]
+
+
+def _agrees(computed: float | None, cell: Value, column: Column) -> bool:
+    if computed is None or not isinstance(cell, int | float):
+        return False
+    return isclose(computed, cell, rel_tol=1e-9) or show(computed, column) == show(cell, column)

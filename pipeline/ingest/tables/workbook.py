@@ -1,0 +1,59 @@
+"""Excel and OpenDocument workbooks. calamine reads the values; `formats` finds how they are shown."""
+
+import zlib
+from io import BytesIO
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile
+
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from pipeline.diagnostics import Place, Problem, Report, problem
+from pipeline.ingest.tables import formats
+from pipeline.ingest.tables.grid import MOST_UNPACKED, Formats, Grid, check_cells
+
+
+def read_workbook(report: Report, path: str, data: bytes) -> list[Grid]:
+    try:
+        return _grids(report, path, data)
+    except PasswordError:
+        raise _encrypted(path) from None
+    except (CalamineError, BadZipFile, zlib.error, ParseError, KeyError, EOFError) as error:
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise _encrypted(path) from None
+        message = f"is damaged, or is not a workbook: {error}"
+        raise problem(Place(path), message, "open it in a spreadsheet, and save it again") from None
+
+
+def _encrypted(path: str) -> Problem:
+    return problem(Place(path), "is encrypted with a password", "save a copy that has no password")
+
+
+def _grids(report: Report, path: str, data: bytes) -> list[Grid]:
+    archive = ZipFile(BytesIO(data)) if data.startswith(b"PK") else None
+    if archive and (size := sum(entry.file_size for entry in archive.infolist())) > MOST_UNPACKED:
+        message = f"unpacks to {size / 1e6:,.0f} MB, over the limit of {MOST_UNPACKED / 1e6:,.0f} MB"
+        raise problem(Place(path), message, "split it into smaller files")
+    parts = archive.namelist() if archive else []
+    book = CalamineWorkbook.from_filelike(BytesIO(data))
+    names = []
+    for sheet in book.sheets_metadata:
+        if sheet.visible != SheetVisibleEnum.Visible:
+            report.note(Place(path), f'the hidden sheet "{sheet.name}" is left out', "unhide it to use it")
+        elif sheet.typ == SheetTypeEnum.WorkSheet:
+            names.append(sheet.name)
+    shown: dict[str, Formats] = {}
+    if archive is None:
+        shown = formats.of_xls(data)
+    elif is_open_document := "content.xml" in parts:
+        shown = formats.of_ods(archive)
+    elif "xl/workbook.xml" in parts:
+        shown = formats.of_xlsx(report, path, archive, names)
+    has_merges = archive is None or not is_open_document
+    grids = []
+    for name in names:
+        found = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        check_cells(path, found.total_height + 1, found.total_width + 1)
+        rows = found.to_python(skip_empty_area=False, preserve_errors=True)
+        merged = found.merged_cell_ranges if has_merges else []
+        grids.append(Grid(name, rows, formats=shown.get(name, {}), merged=merged))
+    return grids
