@@ -1,0 +1,190 @@
+// The look of a report. source.py defines `the`, the settings, above this, and calls these functions below.
+// What is called for each word or cell is a built-in with its arguments bound: no closure, no show rule.
+
+#set document(..the.metadata, date: none)
+// Ligatures and added hyphens would change the text that is searched and copied.
+#set text(
+  ..the.language, font: the.body-font, size: the.size, fill: the.ink, hyphenate: false, ligatures: false,
+  top-edge: 0.76em, bottom-edge: -0.24em,
+)
+#set par(leading: 0.45em, spacing: 0.95em)
+#set strong(delta: 300)
+#set highlight(fill: the.highlight, top-edge: 0.85em, bottom-edge: -0.25em)
+#set super(typographic: false, size: 0.7em)
+#set sub(typographic: false, size: 0.7em)
+#set list(indent: 4pt, body-indent: 7pt, marker: ([•], [–]).map(text.with(fill: the.accent)))
+#set enum(indent: 2pt, body-indent: 6pt)
+
+// Pages
+
+#let running-head = context {
+  let this = here().page()
+  let chapters = heading.where(level: 1)
+  let next = query(chapters.after(here())).at(0, default: none)
+  let opens = next != none and next.location().page() == this and next.location().position().y < the.margin * 1.6
+  let chapter = if not opens { query(chapters.before(here())).at(-1, default: none) }
+  let one-line(body) = block(height: 1.2em, width: 100%, clip: true, body)
+  if this > 1 {
+    set text(size: 8pt, fill: the.muted, font: the.heading-font)
+    grid(
+      columns: (1fr, 1fr), column-gutter: 2em, align: (start + top, end + top),
+      one-line(the.running-title), if chapter != none { one-line(chapter.body) },
+    )
+  }
+}
+
+#set page(
+  ..the.paper, margin: (x: the.margin, y: the.margin * 1.1), header: running-head, header-ascent: 35%,
+  numbering: "1", footer: context align(end, text(size: 8.5pt, fill: the.muted, str(here().page()))),
+)
+
+#show std.title: set text(size: the.size)
+#let named(title, size, fill) = std.title(text(font: the.heading-font, size: size, fill: fill, {
+  set par(leading: 0.15em)
+  title
+}))
+
+#let cover(title: [], subtitle: none, author: none, date: none, logo: none, size: none) = page(
+  header: none, footer: none, margin: 0pt,
+  {
+    set block(spacing: 0pt)
+    block(width: 100%, height: 62%, fill: the.ink-accent, inset: (x: the.margin, y: the.margin * 0.8), {
+      set align(bottom)
+      named(title, size, white)
+      if subtitle != none { block(above: 16pt, text(size: 15pt, fill: the.accent-tint, subtitle)) }
+    })
+    block(width: 100%, height: 5pt, fill: the.accent.lighten(55%))
+    block(width: 100%, height: 1fr, inset: (x: the.margin, top: the.margin * 0.6, bottom: the.margin), {
+      set text(size: 12pt)
+      if author != none { block(below: 7pt, strong(author)) }
+      if date != none { block(text(fill: the.muted, date)) }
+      if logo != none { align(bottom, logo) }
+    })
+  },
+)
+
+#let title-block(title: [], subtitle: none, author: none, date: none, logo: none, size: none) = block(
+  width: 100%, below: 20pt, inset: (bottom: 12pt), stroke: (bottom: 1.5pt + the.accent),
+  {
+    set block(spacing: 8pt)
+    if logo != none { block(below: 18pt, logo) }
+    named(title, size * 0.8, the.ink-accent)
+    if subtitle != none { block(text(size: 13pt, fill: the.muted, subtitle)) }
+    let byline = (author, date).filter(part => part != none)
+    if byline != () { block(text(size: 9.5pt, fill: the.muted, byline.join("  ·  "))) }
+  },
+)
+
+// Headings. The body is plain text, for the contents and the bookmarks; the supplement is what the page shows.
+
+#let heading-looks = (
+  (size: 21pt, fill: the.ink-accent, above: 30pt, below: 12pt),
+  (size: 14.5pt, fill: the.ink, above: 20pt, below: 8pt),
+  (size: 12pt, fill: the.ink-accent, above: 16pt, below: 7pt),
+  (size: 11pt, fill: the.ink, above: 14pt, below: 6pt),
+  (size: the.size, fill: the.muted, above: 12pt, below: 6pt),
+)
+#set heading(bookmarked: true)
+#show heading: it => {
+  let (size, fill, above, below) = heading-looks.at(it.level - 1, default: heading-looks.last())
+  set text(font: the.heading-font, size: size, fill: fill)
+  set par(leading: 0.25em)
+  block(above: above, below: below, sticky: true, it.supplement)
+}
+
+#let contents() = {
+  heading(outlined: false, supplement: the.contents-title, the.contents-title)
+  set outline.entry(fill: repeat(text(fill: the.line.darken(20%), weight: "regular", "."), gap: 0.25em))
+  show outline.entry: set block(above: 0.5em)
+  context {
+    let nested = query(heading.where(outlined: true)).any(it => it.level > 1)
+    show outline.entry.where(level: 1): set block(above: 1em) if nested
+    show outline.entry.where(level: 1): set text(weight: "bold") if nested
+    outline(title: none, indent: 1.2em)
+  }
+  pagebreak(weak: true)
+}
+
+// Within a line
+
+#let code = text.with(font: the.code-font, size: 0.9em, fill: the.ink.mix((rgb("9A2F6B"), 90%)))
+#let tag = text.with(fill: the.muted)
+#let pictured = text.with(font: the.emoji-font)
+#let key(body) = highlight(fill: the.panel, stroke: 0.5pt + the.line, radius: 2pt, extent: 1pt, code(body))
+#let goto(target, body) = link(target, text(fill: the.ink-accent, body))
+#let aside(body) = " (" + body + ")"
+#let comma = super(text(fill: the.ink-accent, ","))
+// Chinese and Japanese quotation marks are full width.
+#let cjk-par(body) = par(leading: 0.6em, text(
+  font: ((name: the.body-font.first(), covers: "latin-in-cjk"), ..the.body-font.slice(1).filter(name => "CJK" in name), ..the.body-font),
+  body,
+))
+
+#show footnote: set text(fill: the.ink-accent)
+#set footnote.entry(separator: line(length: 25%, stroke: 0.5pt + the.line.darken(15%)), indent: 0pt, gap: 0.4em)
+#show footnote.entry: set text(size: the.note-size, fill: the.muted)
+
+// `math` is data until here, and is read as mathematics alone.
+#let formula(source, tex, display) = math.equation(block: display, alt: tex, eval(source, mode: "math").body)
+#show math.equation: set text(font: ("New Computer Modern Math", ..the.body-font))
+#let fitted(width, body) = context {
+  let natural = measure(body).width
+  if natural > width { scale(width / natural * 100%, reflow: true, block(width: natural, body)) } else { body }
+}
+
+// Blocks
+
+#let rule = block(above: 1.4em, below: 1.4em, line(length: 100%, stroke: 0.6pt + the.line))
+#let barred(bar, ..arguments) = context block(
+  width: 100%, stroke: if text.dir == rtl { (right: bar) } else { (left: bar) }, ..arguments,
+)
+
+#set quote(block: true)
+#show quote: it => barred(2pt + the.line, inset: (x: 11pt, y: 2pt), text(fill: the.muted.darken(15%), it.body))
+
+#let callout(ink, tint, title, body) = barred(2.5pt + ink, fill: tint, inset: (x: 11pt, y: 9pt), spacing: 1.15em, {
+  block(sticky: body != none, below: 0.6em, text(fill: ink, weight: "bold", font: the.heading-font, title))
+  body
+})
+
+#let listing(size, breakable, title, body) = block(
+  width: 100%, fill: the.panel, radius: 3pt, inset: (x: 10pt, y: 8pt), breakable: breakable,
+  {
+    if title != none { block(sticky: true, below: 7pt, text(size: 8.5pt, weight: "bold", fill: the.muted, title)) }
+    set text(font: the.code-font, size: size, fill: the.ink, dir: ltr, cjk-latin-spacing: none)
+    par(leading: 0.3em, body)
+  },
+)
+
+#let to-do = text(font: "Source Sans 3", fill: the.muted, "☐")
+#let done = text(font: "Source Sans 3", fill: the.ink-accent, "☑")
+#let runs(tight, ..lists) = block(lists.pos().map(block.with(spacing: if tight { 0.45em } else { 0.95em })).join())
+
+#set figure(numbering: none, gap: 8pt, kind: image)
+#show figure: set block(spacing: 1.4em)
+#show figure.caption: set text(size: 9pt, fill: the.muted)
+#let numbered(name) = text(weight: "bold", fill: the.ink-accent, name) + "  "
+#let table-caption(body) = block(sticky: true, above: 1.4em, below: 6pt, text(size: 9pt, fill: the.muted, body))
+
+#let tabular(size, widths, aligns, head, cells, foot, repeat: true, whole-rows: true) = {
+  let bold(..look) = cell => table.cell(..look, text(weight: "bold", cell))
+  set table.cell(breakable: not whole-rows)
+  set par(leading: 0.3em)
+  block(below: 1.3em, text(size: size, table(
+    columns: widths, align: aligns, inset: (x: the.padding, y: 0.45em), stroke: (x: none, y: 0.5pt + the.line),
+    ..if head != () {
+      (table.header(repeat: repeat, ..head.map(bold(fill: the.accent-tint, stroke: (top: none, bottom: 1pt + the.ink-accent)))),)
+    },
+    ..cells,
+    ..if foot != () { (table.footer(repeat: false, ..foot.map(bold(fill: the.panel))),) },
+  )))
+}
+
+#let source(title, path) = block({
+  title
+  if path != none { "  " + text(size: 9pt, fill: the.muted, path) }
+})
+#let sources(title, ..entries) = {
+  heading(supplement: title, title)
+  enum(numbering: "[1]", ..entries)
+}

@@ -1,0 +1,113 @@
+"""The whole Typst source of a document: its settings, report.typ, the front matter, the text, the sources."""
+
+from pathlib import Path
+
+from pipeline.document import theme
+from pipeline.document.tree import Heading, Image, PageLink
+from pipeline.render.fonts import MONO
+from pipeline.render.fonts.coverage import EMOJI
+from pipeline.render.highlight import COLOURS
+from pipeline.render.pdf import columns
+from pipeline.render.pdf.blocks import Writer
+from pipeline.render.pdf.inlines import BODY_SIZE, NOTE_SIZE
+from pipeline.render.pdf.syntax import array, colour, labelled, points, string
+
+_LONG_CHAPTER = 4500  # characters of source, about a page: chapters that long each open a new page
+_LONGEST_RUN = 60_000  # Typst gives each run of pages to a thread, so a long one ends at the next chapter
+_LONGEST_HEAD = 90
+
+
+class Source:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._front = self._front_matter()
+        self.body = "\n".join([*self._chapters(), *self._sources()])
+        self._prelude = self._settings() + Path(__file__).with_name("report.typ").read_text(encoding="utf-8")
+
+    def text(self, *, cover: bool) -> str:
+        contents = "contents()" if cover and self._writer.outline.contents() else ""
+        return self.around(f"{'cover' if cover else 'title-block'}({self._front})\n{contents}\n{self.body}")
+
+    def around(self, code: str) -> str:
+        return f"{self._prelude}\n#{{\n{code}\n}}\n"
+
+    def _front_matter(self) -> str:
+        writer, document = self._writer, self._writer.document
+        title_size = 32 if len(document.title) < 60 else 22
+        fields = {"title": title_size * 1.1, "subtitle": 16, "author": 12, "date": 12}
+        arguments = [
+            f"{name}:{writer.line((text,), writer.page._replace(size=size))}"
+            for name, size in fields.items()
+            if (text := getattr(document, name))
+        ]
+        if logo := document.theme.logo:
+            frame = writer.page._replace(width=150, height=48)
+            arguments.append(f"logo:{writer.image(Image(logo, width=1000), frame) or 'none'}")
+        return ",".join([*arguments, f"size:{points(title_size)}"])
+
+    def _chapters(self) -> list[str]:
+        writer, blocks = self._writer, self._writer.document.blocks
+        parts = [writer.block(block, writer.page) for block in blocks]
+        starts = {n for n, block in enumerate(blocks) if isinstance(block, Heading) and block.level == 1}
+        pages = len(writer.document.pages)
+        long_chapters = pages > 1 and sum(map(len, parts)) > _LONG_CHAPTER * max(pages, len(starts))
+        run = 0
+        for index, part in enumerate(parts):
+            if index in starts and run > (_LONG_CHAPTER / 6 if long_chapters else _LONGEST_RUN):
+                parts[index], run = f"pagebreak(weak:true);{part}", 0
+            run += len(part)
+        return parts
+
+    def _sources(self) -> list[str]:
+        writer = self._writer
+        if not writer.document.sources:
+            return []
+        frame = writer.page._replace(width=writer.page.width - 40)
+        entries = []
+        for source in writer.document.sources:
+            title = writer.line((PageLink(source.path, (source.title,)),), frame)
+            path = writer.line((source.path,), frame) if source.path != source.title else "none"
+            entry = labelled(f"source({title},{path})", f"source--n{source.number}")
+            entries.append(f"enum.item({source.number},{entry})")
+        return [f"sources({writer.line((writer.labels.sources,), frame)},{','.join(entries)})"]
+
+    def _settings(self) -> str:
+        """Last, because the fonts depend on all the text."""
+        writer, document = self._writer, self._writer.document
+        faces, look = writer.typefaces, document.theme
+        head = document.title[:_LONGEST_HEAD] + "…" * (len(document.title) > _LONGEST_HEAD)
+        running_title = writer.line((head,), writer.page._replace(width=10_000))
+        contents = writer.line((writer.labels.contents,), writer.page)
+        width, height = theme.PAPER[look.paper]
+
+        def stack(*families: str) -> str:
+            return array(map(string, dict.fromkeys((*families, *faces.fallbacks()))))
+
+        settings = {
+            "metadata": f"(title:{string(document.title)},"
+            f"author:{array([string(document.author)] if document.author else [])},"
+            f"description:{string(document.subtitle) if document.subtitle else 'none'})",
+            "running-title": running_title,
+            "contents-title": contents,
+            "language": f"({writer.page.language.arguments})",
+            "paper": f"(width:{points(width)},height:{points(height)})",
+            "margin": points(writer.margin),
+            "size": points(BODY_SIZE),
+            "note-size": points(NOTE_SIZE),
+            "padding": f"{columns.PADDING}em",
+            "body-font": stack(faces.body),
+            "heading-font": stack(faces.heading),
+            "code-font": stack(faces.code, MONO),
+            "emoji-font": stack(EMOJI),
+            "accent": colour(look.accent),
+            "ink-accent": colour(look.ink_accent),
+            "accent-tint": colour(theme.tint(look.ink_accent)),
+            "ink": colour(theme.INK),
+            "muted": colour(theme.MUTED),
+            "line": colour(theme.LINE),
+            "panel": colour(theme.PANEL),
+            "highlight": colour(theme.HIGHLIGHT),
+        }
+        lines = [f"#let the = ({','.join(f'{name}:{value}' for name, value in settings.items())})"]
+        lines += [f"#let c-{kind} = text.with(fill:{colour(digits)})" for kind, digits in COLOURS.items()]
+        return "\n".join([*lines, ""])
