@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from pipeline.atomic import write_atomically
+from pipeline.diagnostics import Place, problem
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import file_digest
 from pipeline.formats import FORMATS
@@ -63,10 +64,15 @@ def _publish(run: Run, task: Task, pieces: Pieces, outputs: Outputs) -> list[man
 
 def deliver(run: Run, pieces: Pieces, out: Path) -> None:
     """Write the files to a folder, or the one file, that the user named. No manifest is kept there."""
+    engine = run.reads.engine
+    sources = {(engine.root / path).resolve() for path in engine.beneath(map(question_for, pieces))[1]}
     for target, files in pieces.items():
         is_file = out.suffix.lower() == f".{target.format}"
         for piece in files:
-            write_atomically(out if is_file else out / piece.name, run.reads.engine.value(piece.question))
+            path = out if is_file else out / piece.name
+            if path.resolve() in sources:
+                raise problem(Place(str(path)), "is a source of this export", "give another --out", "usage")
+            write_atomically(path, engine.value(piece.question))
         shown = _shown(out if is_file else out / primary_name(target))
         run.result.outputs.append(Made(target.recipe, target.format, shown, "built"))
 
