@@ -15,7 +15,7 @@ from pipeline.ingest.pages import page, title
 from pipeline.render.model import Document, Source
 from pipeline.stages.plan import Part, Plan, Target
 
-_ASSET_LIMIT = 200_000_000
+ASSET_LIMIT = 200_000_000
 _SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]"}
 
 
@@ -23,7 +23,7 @@ def assemble(reads: Reads, target: Target, plan: Plan) -> Document:
     pages = pages_of(reads, plan.parts)
     images = dict.fromkeys(path for each in pages for path in each.images)
     bare = frame(reads, target, plan, pages)
-    assets = bare.assets | {path: reads.read(path, _ASSET_LIMIT) or b"" for path in images}
+    assets = bare.assets | {path: reads.read(path, ASSET_LIMIT) or b"" for path in images}
     return replace(bare, pages=tuple(pages), sources=sources_of(reads, pages), assets=assets)
 
 
@@ -60,7 +60,7 @@ def frame(reads: Reads, target: Target, plan: Plan, pages: Sequence[Page]) -> Do
         lang=plan.lang or _language(pages),
         theme=plan.theme,
         template=_needed(reads, plan.template, plan.at) if plan.template else None,
-        css=reads.text(plan.css, _ASSET_LIMIT) if plan.css else None,
+        css=reads.text(plan.css, ASSET_LIMIT) if plan.css else None,
         at=plan.at,
     )
 
@@ -75,7 +75,7 @@ def title_of(reads: Reads, target: Target, plan: Plan) -> str:
 
 
 def _needed(reads: Reads, path: str, at: Place) -> bytes:
-    if (data := reads.read(path, _ASSET_LIMIT)) is None:
+    if (data := reads.read(path, ASSET_LIMIT)) is None:
         raise problem(at, f"{path} is gone", "put it back, or change the recipe")
     return data
 
