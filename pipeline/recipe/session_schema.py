@@ -1,11 +1,14 @@
 """The keys of a recipe's sessions, and of the models in the settings."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from pipeline.diagnostics import NOWHERE, Place
-from pipeline.recipe.selector_schema import Selector
+from pipeline.recipe.selector_schema import Mistakes, Selector
+
+Api = Literal["chat", "responses", "anthropic", "local"]
 
 
 class Session(Struct, frozen=True, kw_only=True):
@@ -18,11 +21,41 @@ class Session(Struct, frozen=True, kw_only=True):
     at: Place = NOWHERE
     lines: dict[str, int] = {}
 
+    def check(self) -> Mistakes:
+        if not self.prompt.strip() and not self.skill:
+            yield "", f'session "{self.id}" asks for nothing', "give it a `prompt:` or a `skill:`"
+
+    def place(self, key: str) -> Place:
+        return Place(self.at.path, self.lines.get(key, self.at.line))
+
+
+class Price(Struct, frozen=True, kw_only=True):
+    """Dollars per million tokens."""
+
+    input: Annotated[float, Meta(ge=0)]
+    output: Annotated[float, Meta(ge=0)]
+
 
 class Model(Struct, frozen=True, kw_only=True):
-    api: Literal["chat", "responses", "anthropic"] = "chat"
+    api: Api = "chat"
     base_url: str = ""
     name: str
     api_key_env: str = ""
-    context: int = 32_000
+    context: Annotated[int, Meta(ge=0)] = 0  # in tokens; 0 for what is usual with its API
+    max_output: Annotated[int, Meta(ge=0)] = 0  # in tokens; 0 for a share of the context
+    timeout: Annotated[float, Meta(ge=0.1)] = 300  # seconds of silence
+    small: bool = False  # it cannot be trusted to cite, so code does that
+    vision: bool = False
+    price: Price | None = None
     at: Place = NOWHERE
+
+    def check(self) -> Mistakes:
+        example = "write one like `base_url: http://127.0.0.1:8000/v1`"
+        # To assume OpenAI here would send text to a host that nobody named.
+        if self.api == "chat" and not self.base_url:
+            yield "", '"base_url" is missing', example
+        if self.base_url and not re.match(r"(?i)https?://[^/\s]", self.base_url):
+            yield "base_url", '"base_url" must start with http:// or https://', example
+        if self.api_key_env and not re.fullmatch(r"[A-Za-z_]\w*", self.api_key_env):
+            message = '"api_key_env" must be the name of an environment variable'
+            yield "api_key_env", message, "keep the key itself out of files: write a name like OFFICE_KEY"

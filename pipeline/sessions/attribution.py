@@ -1,0 +1,156 @@
+"""Citations for a small model, which cannot be trusted to write them: each sentence is traced by its words."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from pipeline.sessions.checks import citation_label
+from pipeline.sessions.evidence import Document
+from pipeline.sessions.markup import CITATION, parts
+from pipeline.sessions.words import Index, figures, terms
+
+_SUPPORTED = 0.45  # the share of a sentence's weight that its passages must hold
+_SECOND_SOURCE = 0.2  # what another passage must add to be cited too
+_CLAIM = 3  # terms; anything shorter is a label
+
+_MARKER = re.compile(r"\s*(?:>\s*)*(?:[-*+]\s+|\d+[.)]\s+)?")
+_HEADING = re.compile(r"\s*(#+)\s|\s*\*\*[^*]+\*\*:?\s*$")
+_BOUNDARY = re.compile(
+    r"(?<=[。！？])(?![”」）])|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!Mrs\.)"
+    r"(?:(?<=[.!?])|(?<=[.!?][\"”)]))(?=\s+[^\sa-z])"
+)
+_HELD = "\ue000"  # stands for a piece of code while the prose around it is traced
+
+
+class _Sentence(Struct):
+    text: str
+    labels: list[str]
+    claim: bool
+    invented: bool  # it has a figure that its sources have not
+
+
+class _Tracer:
+    def __init__(self, documents: Sequence[Document], prompt: str) -> None:
+        found = [pair for document in documents for pair in _citable(document)]
+        self._labels = [label for label, _ in found]
+        self._texts = [text for _, text in found]
+        self._index = Index(self._texts)
+        self._given = figures(prompt)
+        self._figures: dict[str, set[str]] = {}
+        for label, text in found:
+            self._figures.setdefault(label.partition("#")[0], set()).update(figures(text))
+        self._all_figures = figures(" ".join(f"{it.title} {it.text}" for it in documents))
+
+    def trace(self, text: str, heading: str) -> _Sentence:
+        labels = self._support(text, heading)
+        paths = [label.partition("#")[0] for label in labels]
+        known = set().union(*(self._figures[path] for path in paths)) if paths else self._all_figures
+        claim = len(terms(text)) >= _CLAIM and not text.rstrip("* ").endswith(":")
+        return _Sentence(text, labels, claim, not figures(text) <= known | self._given)
+
+    def _support(self, text: str, heading: str) -> list[str]:
+        if not self._texts:
+            return []
+        places = range(len(self._texts))
+        shares, topics = self._index.coverage(text), self._index.coverage(heading)
+        # A line such as "Status: on hold" is about whatever its heading names.
+        first = max(places, key=lambda at: shares[at] + topics[at] / 10)
+        held = set(terms(self._texts[first]))
+        more = self._index.coverage(text, without=held)
+        second = max(places, key=lambda at: more[at])
+        needed = figures(text) - self._figures[self._labels[first].partition("#")[0]]
+        if more[second] >= _SECOND_SOURCE or (needed and needed <= figures(self._texts[second])):
+            both = list(dict.fromkeys((self._labels[first], self._labels[second])))
+            return both if shares[first] + more[second] >= _SUPPORTED + _SECOND_SOURCE / 2 else []
+        return [self._labels[first]] if shares[first] >= _SUPPORTED else []
+
+
+def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Counter[str]) -> str:
+    """Cite each sentence, and leave out those that are said twice or that nothing shown bears out."""
+    pieces = list(parts(text.replace(_HELD, "")))
+    code = [piece for part, piece in pieces if part != "prose"]
+    numbers = iter(range(len(code)))
+    prose = "".join(
+        CITATION.sub("", piece) if part == "prose" else f"{_HELD}{'_' * next(numbers)}{_HELD}"
+        for part, piece in pieces
+    )
+    lines = list(_traced(prose, _Tracer(documents, prompt)))
+    claims = [sentence for _, sentences in lines for sentence in sentences if sentence.claim]
+    # Where most of a reply matches nothing, it is in another language than its sources, and words prove nothing.
+    comparable = 2 * sum(bool(claim.labels) for claim in claims) >= len(claims)
+    sources = [document.name for document in documents if document.kind == "source"]
+    otherwise = sources if len(sources) == 1 and not comparable else []
+
+    said: set[str] = set()
+    kept_lines = []
+    for marker, sentences in lines:
+        kept = []
+        for sentence in sentences:
+            if sentence.invented or (sentence.claim and comparable and not sentence.labels):
+                counts["sentences_removed"] += 1
+            elif not sentence.claim or sentence.text.strip() not in said or marker.strip():
+                said.add(sentence.text.strip())
+                kept.append((sentence.text, sentence.labels or (otherwise if sentence.claim else [])))
+        if kept or not sentences:
+            kept_lines.append(marker + _cited(kept))
+    prose = re.sub(r"\n{3,}", "\n\n", "\n".join(_without_empty_sections(kept_lines)))
+    return re.sub(f"{_HELD}(_*){_HELD}", lambda found: code[len(found[1])], prose)
+
+
+def _citable(document: Document) -> Iterator[tuple[str, str]]:
+    """Each label that may be cited, with text that it stands for."""
+    if document.kind != "draft":
+        for passage in document.passages:
+            yield citation_label(document.name, passage.place), f"{document.title}\n{passage.text}"
+        return
+    for line in document.text.splitlines():
+        pieces = CITATION.split(line)
+        text = ""
+        for before, label in zip(pieces[::2], pieces[1::2], strict=False):
+            text = before or text
+            yield label, f"{document.title}\n{text}"
+
+
+def _traced(prose: str, tracer: _Tracer) -> Iterator[tuple[str, list[_Sentence]]]:
+    """Each line, as the markup that opens it and then its sentences."""
+    heading = ""
+    for line in prose.split("\n"):
+        if _HEADING.match(line):
+            heading = line
+            yield line, []
+        elif not terms(line):
+            yield line, []
+        elif line.lstrip().startswith("|"):
+            row = tracer.trace(line, heading)
+            yield "", [_Sentence(line, row.labels if figures(line) else [], False, row.invented)]
+        else:
+            start = marker.end() if (marker := _MARKER.match(line)) else 0
+            sentences = filter(str.strip, _BOUNDARY.split(line[start:].rstrip()))
+            yield line[:start], [tracer.trace(sentence, heading) for sentence in sentences]
+
+
+def _cited(sentences: list[tuple[str, list[str]]]) -> str:
+    """A run of sentences from the same place is cited once, at its end."""
+    line = ""
+    for at, (text, labels) in enumerate(sentences):
+        same_next = at + 1 < len(sentences) and sentences[at + 1][1] == labels
+        marks = "" if same_next else "".join(f"^[{label}]" for label in labels)
+        line += f"{text.rstrip('| ')}{marks} |" if marks and text.rstrip().endswith("|") else text + marks
+    return line.lstrip()
+
+
+def _without_empty_sections(lines: list[str]) -> list[str]:
+    kept: list[str] = []
+    following = 1  # the level of the next thing that is kept: a heading's, or 8 for text
+    for line in reversed(lines):
+        if heading := _HEADING.match(line):
+            level = len(heading[1] or "#" * 7)
+            if following <= level:
+                continue
+            following = level
+        elif line.strip():
+            following = 8
+        kept.append(line)
+    return kept[::-1]

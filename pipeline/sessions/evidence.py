@@ -1,0 +1,95 @@
+"""What a session is shown: pages and other sessions' text, as passages of Markdown."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pipeline.document.text import plain
+from pipeline.document.tree import Block, DataTable, Heading, Page, Paragraph, Target
+from pipeline.document.write import to_markdown
+
+Kind = Literal["purpose", "source", "draft"]
+
+_PASSAGE = 1200  # characters
+_WHOLE_TABLE, _FIRST_ROWS = 100, 20
+_SLICE = re.compile(
+    rf"(?s).{{1,{_PASSAGE}}}\Z|.{{200,{_PASSAGE}}}\n\n|.{{1,{_PASSAGE}}}\n|.{{1,{_PASSAGE}}}[ 。]|.{{{_PASSAGE}}}"
+)
+_TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+\n")
+_OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|task)\b)")
+
+
+class Passage(Struct, frozen=True):
+    text: str
+    place: str = ""  # the heading, page or sheet that it is under
+    lead_in: str = ""  # its heading and its table's header, for when the passage before it is left out
+
+
+class Document(Struct, frozen=True):
+    kind: Kind
+    name: str  # a path; for a draft, its session
+    title: str
+    passages: tuple[Passage, ...]
+    files: tuple[str, ...] = ()  # for a draft, what it was written from
+
+    @property
+    def text(self) -> str:
+        """With nothing in it that could pass for the end of the data."""
+        return _OUR_TAGS.sub("&lt;", "".join(passage.text for passage in self.passages).strip())
+
+
+def from_page(kind: Kind, page: Page) -> Document:
+    passages: list[Passage] = []
+    if properties := "".join(f"{key}: {value}\n" for key, value in page.properties):
+        passages += _passages(f"{properties}\n", "")
+    for place, blocks in _sections(page):
+        passages += _passages(f"{to_markdown(tuple(blocks)).strip()}\n\n", place)
+    return Document(kind, page.path, page.title, tuple(passages))
+
+
+def from_draft(session: str, title: str, text: str, files: list[str]) -> Document:
+    return Document("draft", session, title, tuple(_passages(text, "")), tuple(files))
+
+
+def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
+    place = ""
+    blocks: list[Block] = []
+    for block in page.blocks:
+        if starts := _place_of(block):
+            if blocks:
+                yield place, blocks
+            place, blocks = starts, []
+        match block:
+            case Target():
+                blocks += [Paragraph((f"({place})",))] if starts else []
+            case DataTable(rows=rows) if len(rows) > _WHOLE_TABLE:
+                size = f"This table has {len(rows):,} rows. Only the first {_FIRST_ROWS} are shown."
+                # Totals of the first rows alone would be taken for the whole table's.
+                columns = tuple(replace(column, total="") for column in block.columns)
+                blocks += [Paragraph((size,)), replace(block, rows=rows[:_FIRST_ROWS], columns=columns)]
+            case _:
+                blocks.append(block)
+    if blocks:
+        yield place, blocks
+
+
+def _place_of(block: Block) -> str:
+    match block:
+        case Heading():
+            return plain(block.children)
+        case Target(anchor) if "#page=" in anchor:
+            return anchor.rpartition("#")[2]
+        case DataTable(source=source) if source:
+            return source.place
+    return ""
+
+
+def _passages(text: str, place: str) -> Iterator[Passage]:
+    header = ""
+    for number, piece in enumerate(_SLICE.findall(text)):
+        heading = f"({place}, continued)\n\n" if number and place else ""
+        yield Passage(piece, place, heading + (header if piece.startswith("|") else ""))
+        header = ([header, *_TABLE_HEAD.findall(piece)])[-1]

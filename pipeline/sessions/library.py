@@ -1,0 +1,75 @@
+"""What one recipe's sessions may read. They reach the project through this alone."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from pipeline.document.tree import Page
+from pipeline.engine import Reads, rule
+from pipeline.engine.files import file_digest, listing
+from pipeline.ingest.linking import Linking, linked, scope
+from pipeline.ingest.pages import MARKDOWN, PICTURES, head, suffix, title
+from pipeline.sessions.lock import digest
+from pipeline.sessions.model import Assignment
+
+_PURPOSE = ("purpose.md", "wiki/purpose.md")
+
+
+@rule(quiet=True)
+def fingerprint(reads: Reads, path: str) -> str | None:
+    """A file by its own bytes, so that no change to our readers makes a session stale."""
+    data = reads.read(path)
+    return None if data is None else digest(data)
+
+
+@rule(quiet=True)
+def purpose_pages(reads: Reads, within: str) -> tuple[str, ...]:
+    paths = (path for path in reads.ask(listing, None) if path.lower() in _PURPOSE)
+    hidden = reads.ask(scope, within).hidden
+    return tuple(path for path in paths if path not in hidden and not reads.ask(head, path).private)
+
+
+class Library:
+    def __init__(self, reads: Reads, assignment: Assignment) -> None:
+        self.reads = reads
+        self.sources = assignment.sources
+        self._items = [item for items in assignment.items.values() for item in items]
+        self._scope = assignment.name if assignment.recipe.exclude else ""
+        self._within: dict[str, tuple[str, ...]] = {}
+
+    @cached_property
+    def purpose(self) -> tuple[str, ...]:
+        """The pages that say what the knowledge base is for."""
+        return self.reads.ask(purpose_pages, self._scope)
+
+    def title(self, path: str) -> str:
+        return self.reads.ask(title, path)
+
+    def pages(self, paths: Iterable[str]) -> list[Page]:
+        return self.reads.ask_all(linked, [Linking(path, self._scope) for path in paths])
+
+    def fingerprint(self, path: str) -> str | None:
+        return self.reads.ask(fingerprint, path)
+
+    def files(self, paths: Iterable[str]) -> list[str]:
+        """These sources, and the files whose text they embed."""
+        paths = list(paths)
+        new = [path for path in paths if path not in self._within and suffix(path) in MARKDOWN]
+        answers = self.reads.answers(linked, [Linking(path, self._scope) for path in new])
+        for path, answer in zip(new, answers, strict=True):
+            _, read = self.reads.engine.beneath([answer.question])
+            self._within[path] = tuple(file for file in read if file != path and self._gives_text(file))
+        return sorted({*paths, *(file for path in paths for file in self._within.get(path, ()))})
+
+    def withdrawn(self, files: Iterable[str]) -> str | None:
+        """One of these files that is still there, but has turned private or left the recipe."""
+        gone = (file for file in files if file not in self._readable)
+        return next((file for file in gone if self.reads.ask(file_digest, file) is not None), None)
+
+    @cached_property
+    def _readable(self) -> frozenset[str]:
+        return frozenset(self.files([*self.purpose, *self.sources, *self._items]))
+
+    def _gives_text(self, file: str) -> bool:
+        if self.reads.ask(file_digest, file) is None or suffix(file) in PICTURES:
+            return False
+        return not self.reads.ask(head, file).private

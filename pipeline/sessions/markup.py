@@ -1,0 +1,50 @@
+"""Finding one's way in a model's Markdown, which is changed in place so that the rest stays as written."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+import pyromark
+
+CITATION = re.compile(r"[ \t]*\^\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
+
+_THINKING = re.compile(r"(?s)\A\s*<think>.*?</think>")
+_OPENING = re.compile(r"(?i)(`{3,}|~{3,})[ \t]*(markdown|md|text|)[ \t]*\n")
+_FENCE = re.compile(r"(?m)^ {0,3}(?:`{3,}|~{3,})[ \t]*(\S*)")
+_ASIDE = re.compile(r"(?i)[^\n]{1,200}:\n+(?=(?:`{3,}|~{3,})[ \t]*(?:markdown|md)[ \t]*\n)")
+
+Part = Literal["prose", "code", "data"]
+
+
+def unwrap(reply: str) -> str:
+    """The document itself, without the fence or the thinking aloud that some models put around it."""
+    text = _THINKING.sub("", reply.replace("\r\n", "\n")).strip()
+    fenced = text[aside.end() :] if (aside := _ASIDE.match(text)) else text
+    if not (opening := _OPENING.match(fenced)):
+        return text
+    inside = fenced[opening.end() :]
+    inner = _FENCE.findall(inside)
+    if not inner:
+        return inside.strip() if opening[2].lower() in ("markdown", "md") else text
+    body, _, last = inside.rpartition("\n")
+    # A document may also just begin and end with code. Then the fence after the first closes it.
+    wraps = opening[2].lower() in ("markdown", "md") or len(inner) == 1 or inner[0] != ""
+    return body.strip() if wraps and last.strip().startswith(opening[1]) else text
+
+
+def parts(text: str) -> Iterator[tuple[Part, str]]:
+    """All of the text, in order. Data is a `chart` or `table` block."""
+    data = text.encode()
+    done = 0
+    for event, span in pyromark.events_with_range(text):
+        match event:
+            case {"Start": {"CodeBlock": {"Fenced": str(info)}}} if re.match(r"(?i)(chart|table)\b", info):
+                part: Part = "data"
+            case {"Start": {"CodeBlock": _}} | {"Code": _}:
+                part = "code"
+            case _:
+                continue
+        yield "prose", data[done : span["start"]].decode()
+        yield part, data[span["start"] : span["end"]].decode()
+        done = span["end"]
+    yield "prose", data[done:].decode()

@@ -1,0 +1,97 @@
+"""Anthropic's Messages API."""
+
+from itertools import groupby
+from typing import Any, assert_never
+
+import anthropic
+import msgspec
+
+from pipeline.recipe.session_schema import Model
+from pipeline.sessions.providers.http import Connection
+from pipeline.sessions.providers.protocol import (
+    Json,
+    Message,
+    Prompt,
+    Reply,
+    Request,
+    Stop,
+    ToolCall,
+    ToolResult,
+    Usage,
+    broken_off,
+)
+
+_STOPS: dict[str, Stop] = {
+    "end_turn": "done",
+    "stop_sequence": "done",
+    "tool_use": "done",
+    "refusal": "refused",
+}
+
+
+class AnthropicMessages:
+    def __init__(self, model: Model) -> None:
+        self._name = model.name
+        self._connection = connection = Connection(model)
+        self._client = anthropic.Anthropic(
+            api_key=connection.api_key,
+            # The SDK adds the version itself, where the other APIs want it in the address.
+            base_url=model.base_url.rstrip("/").removesuffix("/v1") or None,
+            http_client=connection.client,
+            timeout=connection.timeout,
+            max_retries=0,
+        )
+
+    def complete(self, request: Request) -> Reply:
+        with (
+            self._connection.faults(anthropic.AnthropicError),
+            self._client.messages.stream(model=self._name, **_body(request)) as stream,
+        ):
+            if "message_stop" not in {event.type for event in stream}:
+                raise broken_off()
+            message = stream.get_final_message()
+            used = message.usage
+            cached = (used.cache_read_input_tokens or 0) + (used.cache_creation_input_tokens or 0)
+            return Reply(
+                "".join(block.text for block in message.content if block.type == "text"),
+                tuple(
+                    ToolCall(block.id, block.name, msgspec.json.encode(block.input).decode())
+                    for block in message.content
+                    if block.type == "tool_use"
+                ),
+                _STOPS.get(message.stop_reason or "", "cut off"),
+                Usage((used.input_tokens or 0) + cached, used.output_tokens or 0),
+                tuple(block.model_dump(mode="json", exclude_none=True) for block in message.content),
+            )
+
+
+def _body(request: Request) -> dict[str, Any]:
+    # Roles must alternate, so the results of several calls share a message.
+    turns = groupby(request.messages, lambda message: "assistant" if isinstance(message, Reply) else "user")
+    body = {
+        "max_tokens": request.max_tokens,
+        "system": [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}],
+        "messages": [
+            {"role": role, "content": [block for message in messages for block in _blocks(message)]}
+            for role, messages in turns
+        ],
+    }
+    if request.tools:
+        body["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+            for tool in request.tools
+        ]
+    return body
+
+
+def _blocks(message: Message) -> list[Json]:
+    match message:
+        case Prompt(text, pictures):
+            sources = ({"type": "base64", "media_type": it.media_type, "data": it.base64} for it in pictures)
+            return [*({"type": "image", "source": it} for it in sources), {"type": "text", "text": text}]
+        case Reply():
+            return list(message.verbatim)
+        case ToolResult(call, text, failed):
+            return [{"type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed}]
+        case _:
+            assert_never(message)

@@ -1,0 +1,40 @@
+"""The Chat Completions API, as Ollama, vLLM, llama.cpp and other compatible servers offer it."""
+
+import openai
+
+from pipeline.recipe.session_schema import Model
+from pipeline.sessions.providers.chat_format import ChatStream, chat_body
+from pipeline.sessions.providers.http import Connection
+from pipeline.sessions.providers.openai_client import openai_client
+from pipeline.sessions.providers.protocol import Fault, Reply, Request
+
+
+class OpenAIChat:
+    def __init__(self, model: Model) -> None:
+        self._name = model.name
+        self._connection = Connection(model)
+        self._client = openai_client(self._connection)
+        # Ollama ignores the newer key in silence, while OpenAI refuses the older aloud: so the older first.
+        self._cap = "max_tokens"
+
+    def complete(self, request: Request) -> Reply:
+        cap = self._cap
+        try:
+            return self._call(request, cap)
+        except Fault as fault:
+            if fault.kind != "rejected" or cap != "max_tokens" or cap not in fault.message:
+                raise
+        reply = self._call(request, "max_completion_tokens")
+        self._cap = "max_completion_tokens"
+        return reply
+
+    def _call(self, request: Request, cap: str) -> Reply:
+        stream = ChatStream()
+        body = chat_body(request) | {cap: request.max_tokens}
+        with (
+            self._connection.faults(openai.OpenAIError),
+            self._client.chat.completions.create(model=self._name, **body) as chunks,
+        ):
+            for chunk in chunks:
+                stream.add(chunk.to_dict(warnings=False))
+        return stream.reply()

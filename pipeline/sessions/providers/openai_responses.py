@@ -1,0 +1,104 @@
+"""OpenAI's Responses API."""
+
+from typing import Any, assert_never
+
+import openai
+from openai.types.responses import Response
+
+from pipeline.recipe.session_schema import Model
+from pipeline.sessions.providers.http import Connection
+from pipeline.sessions.providers.openai_client import openai_client
+from pipeline.sessions.providers.protocol import (
+    Json,
+    Message,
+    Prompt,
+    Reply,
+    Request,
+    Stop,
+    ToolCall,
+    ToolResult,
+    Usage,
+    broken_off,
+)
+
+
+class OpenAIResponses:
+    def __init__(self, model: Model) -> None:
+        self._name = model.name
+        self._connection = Connection(model)
+        self._client = openai_client(self._connection)
+
+    def complete(self, request: Request) -> Reply:
+        with (
+            self._connection.faults(openai.OpenAIError),
+            self._client.responses.create(model=self._name, stream=True, **_body(request)) as events,
+        ):
+            for event in events:
+                if event.type == "response.completed" or event.type == "response.incomplete":
+                    return _reply(event.response, request.max_tokens)
+                if event.type == "response.failed":
+                    error = event.response.error
+                    raise self._connection.failure_in_stream(error.message if error else "no reason given")
+                if event.type == "error":
+                    raise self._connection.failure_in_stream(event.message)
+        raise broken_off()
+
+
+def _body(request: Request) -> dict[str, Any]:
+    body = {
+        "instructions": request.system,
+        "input": [item for message in request.messages for item in _items(message)],
+        "max_output_tokens": request.max_tokens,
+        # Nothing is left with the provider, so reasoning has to travel with us.
+        "store": False,
+        "include": ["reasoning.encrypted_content"],
+    }
+    if request.tools:
+        body["tools"] = [
+            {
+                "type": "function",
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.parameters,
+                "strict": False,
+            }
+            for tool in request.tools
+        ]
+    return body
+
+
+def _items(message: Message) -> list[Json]:
+    match message:
+        case Prompt(text, pictures):
+            images = [{"type": "input_image", "image_url": it.url, "detail": "auto"} for it in pictures]
+            return [{"role": "user", "content": [*images, {"type": "input_text", "text": text}]}]
+        case Reply():
+            return list(message.verbatim)
+        case ToolResult(call, text):
+            return [{"type": "function_call_output", "call_id": call, "output": text}]
+        case _:
+            assert_never(message)
+
+
+def _reply(response: Response, max_tokens: int) -> Reply:
+    messages = [item for item in response.output if item.type == "message" and item.phase != "commentary"]
+    parts = [part for message in messages for part in message.content]
+    usage = Usage(response.usage.input_tokens, response.usage.output_tokens) if response.usage else Usage()
+    reason = response.incomplete_details and response.incomplete_details.reason
+    stop: Stop = "done"
+    if reason == "content_filter" or any(part.type == "refusal" for part in parts):
+        stop = "refused"
+    # llama.cpp says "completed" of a reply that it cut off.
+    elif response.status == "incomplete" or usage.output_tokens == max_tokens:
+        stop = "cut off"
+    return Reply(
+        "".join(part.text for part in parts if part.type == "output_text"),
+        tuple(
+            ToolCall(it.call_id, it.name, it.arguments)
+            for it in response.output
+            if it.type == "function_call"
+        ),
+        stop,
+        usage,
+        tuple(item.to_dict(mode="json", exclude_none=True, warnings=False) for item in response.output),
+    )

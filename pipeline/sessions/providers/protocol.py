@@ -1,0 +1,100 @@
+"""What is sent to any model, and what comes back."""
+
+from base64 import b64encode
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+Json = dict[str, Any]
+
+
+class Picture(Struct, frozen=True):
+    media_type: str
+    data: bytes
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
+class Tool(Struct, frozen=True):
+    name: str
+    description: str
+    parameters: Json  # a JSON schema
+
+
+class ToolCall(Struct, frozen=True):
+    id: str
+    name: str
+    arguments: str  # JSON as the model wrote it, so perhaps not valid
+
+
+class Usage(Struct, frozen=True):
+    input_tokens: int = 0  # cached ones included
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.input_tokens + other.input_tokens, self.output_tokens + other.output_tokens)
+
+
+class Prompt(Struct, frozen=True, tag=True):
+    """A message from us."""
+
+    text: str
+    pictures: tuple[Picture, ...] = ()
+
+
+Stop = Literal["done", "cut off", "refused"]
+
+
+class Reply(Struct, frozen=True, tag=True):
+    """A message from the model."""
+
+    text: str
+    calls: tuple[ToolCall, ...]
+    stop: Stop
+    usage: Usage
+    # The message in its API's own form, with any reasoning, which must be sent back unchanged.
+    verbatim: tuple[Json, ...]
+
+
+class ToolResult(Struct, frozen=True, tag=True):
+    call: str
+    text: str
+    failed: bool = False
+
+
+Message = Prompt | Reply | ToolResult
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    system: str
+    messages: tuple[Message, ...]
+    max_tokens: int
+    tools: tuple[Tool, ...] = ()
+
+
+class Provider(Protocol):
+    def complete(self, request: Request) -> Reply:
+        """One call. Raises Fault."""
+
+
+# "passing" may succeed if tried again; "unreachable" too, but if it never does, it is not this request's
+# fault. "unusable" holds for any request, "too long" for this much text, and "rejected" for this request.
+FaultKind = Literal["passing", "unreachable", "unusable", "too long", "rejected"]
+
+
+class Fault(Exception):
+    """A model gave no usable reply. The message reads on from the model's name."""
+
+    def __init__(self, kind: FaultKind, message: str, hint: str = "", wait: float = 0) -> None:
+        super().__init__(message)
+        self.kind, self.message, self.hint, self.wait = kind, message, hint, wait
+
+
+def broken_off() -> Fault:
+    return Fault("passing", "ended its reply without finishing it", "check the server, and its `base_url`")

@@ -1,0 +1,185 @@
+"""The sessions stage: every task is judged once those that it needs have ended, and the stale ones run."""
+
+from collections import deque
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pipeline.diagnostics import Diagnostic, explain_failure
+from pipeline.engine import Reads
+from pipeline.listener import Listener
+from pipeline.options import Options
+from pipeline.recipe.schema import Settings
+from pipeline.sessions.choice import choose
+from pipeline.sessions.findings import findings
+from pipeline.sessions.library import Library
+from pipeline.sessions.lock import Entry, LockFile
+from pipeline.sessions.model import Assignment, Section, Written
+from pipeline.sessions.questions import Questions
+from pipeline.sessions.tasks import Task, tasks_of
+from pipeline.sessions.verdict import judge
+from pipeline.sessions.workers import Workers
+
+if TYPE_CHECKING:
+    from pipeline.sessions.switchboard import Switchboard
+
+AT_ONCE = 8
+_GRACE = 3  # seconds that an interrupted build gives the replies that are under way
+
+_Id = tuple[str, str]  # a task's recipe and key
+
+
+class _Outcome(Struct, frozen=True):
+    section: Section | None = None
+    entry: Entry | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def write(
+    reads: Reads, assignments: list[Assignment], settings: Settings, options: Options, listener: Listener
+) -> dict[str, Written]:
+    """Bring lock/ up to date as far as the options allow, and say what each recipe has to publish."""
+    stage = _Stage(reads, assignments, settings, options, listener)
+    stage.run()
+    return {assignment.name: stage.written(assignment) for assignment in assignments}
+
+
+class _Stage:
+    def __init__(
+        self,
+        reads: Reads,
+        assignments: list[Assignment],
+        settings: Settings,
+        options: Options,
+        listener: Listener,
+    ) -> None:
+        self.root, self.settings, self.options, self.listener = reads.engine.root, settings, options, listener
+        self.recipes = {assignment.name: assignment.recipe for assignment in assignments}
+        self.libraries = {assignment.name: Library(reads, assignment) for assignment in assignments}
+        self.tasks = {(task.recipe, task.key): task for each in assignments for task in tasks_of(each)}
+        self.outcomes: dict[_Id, _Outcome] = {}
+        self.workers: Workers[_Id, _Outcome] = Workers(AT_ONCE)
+
+    @cached_property
+    def board(self) -> "Switchboard":
+        from pipeline.sessions.switchboard import Switchboard
+
+        return Switchboard(self.root, self.listener)
+
+    def run(self) -> None:
+        order: TopologicalSorter[_Id] = TopologicalSorter()
+        for (recipe, key), task in self.tasks.items():
+            order.add((recipe, key), *((recipe, needed) for needed in task.needs))
+        order.prepare()
+        ready: deque[_Id] = deque()
+        try:
+            while order.is_active():
+                ready += order.get_ready()
+                result: _Outcome | Exception | None
+                if ready and not self.workers.full:
+                    try:
+                        result = self.begin(self.tasks[which := ready.popleft()])
+                    except Exception as error:
+                        result = error
+                else:
+                    which, result = self.workers.next_result()
+                    self.listener.progress("sessions", len(self.outcomes), len(self.tasks))
+                if isinstance(result, Exception):
+                    result = _Outcome(diagnostics=explain_failure(result, self.tasks[which].session.at))
+                if result is not None:
+                    self.outcomes[which] = result
+                    order.done(which)
+        finally:
+            if "board" in vars(self):
+                self.board.stopping.set()
+                self.workers.wait(_GRACE)
+                self.listener.progress("sessions", len(self.tasks), len(self.tasks))
+
+    def begin(self, task: Task) -> _Outcome | None:
+        """None if the task is now running."""
+        options = self.options
+        needed = {key: self.outcomes[task.recipe, key] for key in task.needs}
+        choices = (
+            () if options.locked else choose(task.session, self.recipes[task.recipe], self.settings, options)
+        )
+        entries = {key: outcome.entry for key, outcome in needed.items()}
+        questions = Questions(task, self.libraries[task.recipe], entries)
+        if not (options.locked or options.keep_stale) and not all(it.section for it in needed.values()):
+            return _Outcome()  # what it needs has failed, and has said why
+        unknown = (key for key, it in needed.items() if it.section and it.section.state == "would run")
+        file = LockFile(self.root, task.path)
+        verdict = judge(questions, file, choices, options, next(unknown, "").split("/")[0])
+        if verdict.state != "run":
+            return self.outcome(
+                self.section(task, verdict.state, verdict.reason), verdict.entry, verdict.diagnostics
+            )
+
+        from pipeline.sessions.writer import Writer
+
+        writer = Writer(questions)
+        section = self.section(task, "would run" if options.dry_run else "written", verdict.reason)
+        if options.dry_run:
+            usage, choice = writer.estimate(choices[0]), choices[0]
+            tokens = {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
+            return _Outcome(replace(section, model=choice.label, dollars=choice.dollars(**tokens), **tokens))
+        board = self.board
+
+        def work() -> _Outcome:
+            entry = writer.write(board, choices)
+            file.save(entry)
+            return self.outcome(section, entry)
+
+        self.listener.say(f"{task.name} is stale: {verdict.reason}")
+        self.listener.progress("sessions", len(self.outcomes), len(self.tasks))
+        self.workers.start((task.recipe, task.key), work)
+        return None
+
+    def section(
+        self, task: Task, state: Literal["fresh", "written", "stale", "would run"], reason: str
+    ) -> Section:
+        words = task.session.id.replace("_", " ").replace("-", " ")
+        return Section(
+            session=task.session.id,
+            item=task.item,
+            path=task.path,
+            title=self.libraries[task.recipe].title(task.item)
+            if task.item
+            else words[:1].upper() + words[1:],
+            state=state,
+            reason=reason,
+            skill=task.session.skill,
+        )
+
+    @staticmethod
+    def outcome(section: Section, entry: Entry | None, diagnostics: tuple[Diagnostic, ...] = ()) -> _Outcome:
+        if entry is None:
+            return _Outcome(diagnostics=diagnostics)
+        record = entry.record
+        section = replace(
+            section,
+            model=record.model,
+            input_tokens=record.input_tokens,
+            output_tokens=record.output_tokens,
+            dollars=record.dollars,
+            checks=record.checks,
+        )
+        # Whoever edited the text has read it, and taken it over.
+        found = () if entry.edited else findings(section.path, record.checks)
+        return _Outcome(section, entry, (*diagnostics, *found))
+
+    def written(self, assignment: Assignment) -> Written:
+        tasks = [task for task in self.tasks.values() if task.recipe == assignment.name]
+        outcomes = [self.outcomes[task.recipe, task.key] for task in tasks]
+        sections = tuple(outcome.section for outcome in outcomes if outcome.section)
+        diagnostics = list(dict.fromkeys(found for outcome in outcomes for found in outcome.diagnostics))
+        if self.options.keep_stale and all(found.severity in ("note", "warning") for found in diagnostics):
+            expected, present = {task.session.id for task in tasks}, {section.session for section in sections}
+            for output in assignment.recipe.outputs:
+                if (wanted := expected.intersection(output.from_ or expected)) and not wanted & present:
+                    message = f"{assignment.name} has no text to publish yet"
+                    diagnostics.append(Diagnostic(output.at, message, "run `wikibake build`", "waiting"))
+                    break
+        return Written(sections, tuple(diagnostics))

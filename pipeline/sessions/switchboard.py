@@ -1,0 +1,106 @@
+"""One build's connections to its models: made once, retried within a cap, and given up when down."""
+
+import os
+import threading
+from collections import defaultdict
+from pathlib import Path
+from typing import assert_never
+
+from pipeline.diagnostics import Problem, problem
+from pipeline.listener import Listener
+from pipeline.sessions.choice import Choice
+from pipeline.sessions.providers.protocol import Fault, Provider, Reply, Request
+from pipeline.sessions.tokens import fewest_tokens
+
+_PAUSES = (0.5, 1.0, 2.0)  # seconds before each further try
+_LONGEST_PAUSE = 60
+_SMALLEST_WINDOW = 2048
+
+
+class Stopped(Exception):
+    """The build was interrupted."""
+
+
+class Switchboard:
+    """Every call to a model goes through `call`, from any thread."""
+
+    def __init__(self, root: Path, listener: Listener) -> None:
+        self.listener = listener
+        self.stopping = threading.Event()
+        self.ailing: set[str] = set()  # models whose retries ran out
+        self._root = root
+        self._providers: dict[str, Provider | Problem] = {}
+        self._connecting: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def call(self, choice: Choice, request: Request) -> Reply:
+        """Raises Fault if this request failed, and Problem if the model is of no use to any."""
+        pauses = iter(_PAUSES)
+        while not self.stopping.is_set():
+            try:
+                reply = self._provider(choice).complete(request)
+            except Fault as fault:
+                passing = fault.kind in ("passing", "unreachable")
+                if passing and fault.wait <= _LONGEST_PAUSE and (pause := next(pauses, 0)):
+                    self.stopping.wait(max(pause, fault.wait))
+                    continue
+                if passing:
+                    self.ailing.add(choice.label)
+                if fault.kind not in ("unreachable", "unusable"):
+                    raise
+                down = problem(choice.model.at, f"{choice.label} {fault.message}", fault.hint)
+                self._providers[choice.label] = down
+                raise down from None
+            _refuse_truncation(request, reply)
+            return reply
+        raise Stopped
+
+    def _provider(self, choice: Choice) -> Provider:
+        with self._connecting[choice.label]:
+            if choice.label not in self._providers:
+                try:
+                    self._providers[choice.label] = self._connect(choice)
+                except Problem as failure:
+                    self._providers[choice.label] = failure
+        if isinstance(provider := self._providers[choice.label], Problem):
+            raise Problem(*provider.diagnostics)
+        return provider
+
+    def _connect(self, choice: Choice) -> Provider:
+        model = choice.model
+        if model.api_key_env and not os.environ.get(model.api_key_env, "").strip():
+            message = f"{choice.label} needs a key, and {model.api_key_env} is not set"
+            hint = f"set {model.api_key_env} in the environment, or use the embedded model: --model local"
+            raise problem(model.at, message, hint)
+        match model.api:
+            case "anthropic":
+                from pipeline.sessions.providers.anthropic_messages import AnthropicMessages
+
+                return AnthropicMessages(model)
+            case "responses":
+                from pipeline.sessions.providers.openai_responses import OpenAIResponses
+
+                return OpenAIResponses(model)
+            case "chat":
+                from pipeline.sessions.providers.openai_chat import OpenAIChat
+
+                return OpenAIChat(model)
+            case "local":
+                from pipeline.sessions.local.download import obtain
+                from pipeline.sessions.local.embedded import Embedded
+
+                return Embedded(obtain(choice, self._root, self.listener), model, self.stopping)
+            case _:
+                assert_never(model.api)
+
+
+def _refuse_truncation(request: Request, reply: Reply) -> None:
+    """Ollama drops what does not fit its window, and only the count of tokens gives that away."""
+    sent = sum(fewest_tokens(text) for text in (request.system, *(it.text for it in request.messages)))
+    # A count far under any real window is no evidence: some servers make their counts up.
+    if sent > _SMALLEST_WINDOW and _SMALLEST_WINDOW // 2 <= (read := reply.usage.input_tokens) < sent * 0.8:
+        raise Fault(
+            "rejected",
+            f"read only {read:,} tokens of more than {sent:,}: its server cut the rest",
+            "raise the server's context length (for Ollama, OLLAMA_CONTEXT_LENGTH), "
+            "or give the true one as the model's `context` in wikibake.yaml",
+        )

@@ -1,0 +1,66 @@
+"""Deciding what becomes of one task: its locked text is used, or withheld, or it runs."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from pipeline.diagnostics import Diagnostic, Place, Severity
+from pipeline.options import Options
+from pipeline.sessions.choice import Choice
+from pipeline.sessions.lock import Entry, LockFile
+from pipeline.sessions.questions import Questions, origins
+
+_RERUN = "`wikibake build` runs it"
+_REPLACE = "`wikibake build --refresh` replaces the edit, and so does a build once this file is deleted"
+
+
+class Verdict(Struct, frozen=True):
+    state: Literal["fresh", "stale", "run"]
+    entry: Entry | None = None  # the text to publish, if there is one
+    reason: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+
+def judge(
+    questions: Questions, file: LockFile, choices: tuple[Choice, ...], options: Options, upstream: str
+) -> Verdict:
+    """`upstream` is a needed session that a dry run would have run, and whose text is thus unknown."""
+    task = questions.task
+    may_run = not (options.locked or options.keep_stale)
+    if options.refresh and may_run:
+        return Verdict("run", reason="--refresh was given")
+    if (entry := file.load()) is None:
+        reason, withdrawn = "it has not been written yet", None
+    else:
+        withdrawn = questions.library.withdrawn(origins(entry.record))
+        reason = (
+            (withdrawn and f"{withdrawn} is private now, or no longer a source")
+            or questions.first_difference(entry.record)
+            or _other_model(entry, choices)
+            or (upstream and f"it needs {upstream}, which would run")
+        )
+        if not reason:
+            return Verdict("fresh", entry)
+    edited = entry is not None and entry.edited
+    if may_run and not edited:
+        return Verdict("run", reason=reason)
+
+    message = f"{task.name} is stale: {reason}"
+    hint = _REPLACE if edited else _RERUN
+    severity: Severity = "waiting" if options.locked else "warning"
+    if options.locked:
+        hint = f"{hint}; then commit lock/"
+    elif entry is None or withdrawn:
+        message += "; it is left out"
+        severity = "waiting" if may_run else "warning"
+    elif edited:
+        message += "; its hand edit is kept"
+    at = Place(task.path) if edited else task.session.at
+    return Verdict("stale", None if withdrawn else entry, reason, (Diagnostic(at, message, hint, severity),))
+
+
+def _other_model(entry: Entry, choices: tuple[Choice, ...]) -> str:
+    named = [choice.label for choice in choices if choice.named]
+    if named and entry.record.model not in named:
+        return f"it was written by {entry.record.model}, not {' or '.join(named)}"
+    return ""

@@ -1,0 +1,56 @@
+"""Text as the terms that it is matched by, and how much each term tells."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from math import log
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_FIGURE = r"\d+(?:,\d{3})*(?:\.\d+)?"
+_TERM = re.compile(rf"({_FIGURE})|([{_CJK}]+)|([^\W\d_{_CJK}]+)")
+_STEM = 5  # letters: enough to match `firings` with `firing`, in many languages
+_ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
+_COMMON = frozenset(
+    "a about after all also an and any are as at be been before being both but by can could do does during "  # noqa: SIM905
+    "each for from had has have he her his how if in into is it its may more must of on one only or other "
+    "our out over s she should so some such than that the their them then there these they this those to up "
+    "was we were what when where which while who will with would you your".split()
+)
+
+
+def terms(text: str) -> list[str]:
+    """Figures, stems and, where no spaces part the words, pairs of characters."""
+    found: list[str] = []
+    for figure, run, word in _TERM.findall(text.casefold()):
+        if figure:
+            found.append(_bare(figure))
+        elif run:
+            found += (run[at : at + 2] for at in range(max(len(run) - 1, 1)))
+        elif word not in _COMMON:
+            found.append(_ENDING.sub("", word)[:_STEM])
+    return found
+
+
+def figures(text: str) -> set[str]:
+    return set(map(_bare, re.findall(_FIGURE, text)))
+
+
+def _bare(figure: str) -> str:
+    whole, _, fraction = figure.replace(",", "").partition(".")
+    return f"{whole.lstrip('0') or 0}.{fraction}".rstrip("0").rstrip(".")
+
+
+class Index:
+    """The terms of some texts. One that few of them hold weighs more."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._terms = [frozenset(terms(text)) for text in texts]
+        self._spread = Counter(term for held in self._terms for term in held)
+
+    def coverage(self, query: str, without: Collection[str] = ()) -> list[float]:
+        """For each text, the share of the query's weight that it holds, from 0 to 1, but for some terms."""
+        size = len(self._terms) + 1
+        weights = {term: log(1 + size / (self._spread[term] or 1)) for term in terms(query)}
+        total = sum(weights.values()) or 1
+        sought = [(term, weight) for term, weight in weights.items() if term not in without]
+        return [sum(weight for term, weight in sought if term in held) / total for held in self._terms]

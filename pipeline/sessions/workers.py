@@ -1,0 +1,48 @@
+"""Threads for model calls, which an interrupt does not have to wait for."""
+
+import threading
+import time
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Generic, TypeVar
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+class Workers(Generic[K, T]):
+    """Not a ThreadPoolExecutor, whose threads are joined at exit however long a server stalls."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._running: dict[K, threading.Thread] = {}
+        self._ended: SimpleQueue[tuple[K, T | Exception]] = SimpleQueue()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    @property
+    def full(self) -> bool:
+        return len(self._running) >= self._most
+
+    def start(self, key: K, work: Callable[[], T]) -> None:
+        def run() -> None:
+            try:
+                self._ended.put((key, work()))
+            except Exception as error:
+                self._ended.put((key, error))
+
+        thread = threading.Thread(target=run, daemon=True)
+        thread.start()
+        self._running[key] = thread
+
+    def next_result(self) -> tuple[K, T | Exception]:
+        key, result = self._ended.get()
+        self._running.pop(key).join()
+        return key, result
+
+    def wait(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        for thread in self._running.values():
+            thread.join(max(deadline - time.monotonic(), 0))
