@@ -44,7 +44,7 @@ def to_html(report: Report, document: Document, *, paged: bool = False, kind: ty
         style=stylesheet(document.theme, document.lang, paged=paged),
         own_style=f"<style>\n{enclosed(document.css)}\n</style>\n" if document.css else "",
         layout=" ".join(["report", *["with-contents"] * bool(contents), *["chapters"] * chapters]),
-        skip=f'<a class="skip" href="#x--text">{writer.labels.page}</a>\n' if contents and not paged else "",
+        skip=f'<a class="skip" href="#x--text">{writer.labels.skip}</a>\n' if contents and not paged else "",
         title_block=title_block(document, logo),
         contents=contents,
         text="".join(parts),

@@ -115,7 +115,7 @@ class Writer:
             self.at = at
             back = (
                 f' <a class="back" href="#x--note-mark-{number}" role="doc-backlink"'
-                f' aria-label="{self.labels.source}">↑</a>'
+                f' aria-label="{self.labels.back}">↑</a>'
             )
             html = self.blocks(note.blocks)
             html = f"{html[:-5]}{back}</p>" if html.endswith("</p>\n") else html + back
@@ -140,7 +140,7 @@ class Writer:
                 parts.append(f'<span class="path">{escape(source.path)}</span>')
             for place, mark in self._citations.get(source.path, {}).items():
                 words = escape(source.label(place).removeprefix(source.title).removeprefix(","))
-                name = "" if place else f' aria-label="{self.labels.source}"'
+                name = "" if place else f' aria-label="{self.labels.back}"'
                 parts.append(f'<a class="back" href="#{mark}" role="doc-backlink"{name}>↑{words}</a>')
             attributes = f' id="x--source-{source.number}" value="{source.number}"'
             items.append(f"<li{attributes}>{' '.join(parts)}</li>\n")
@@ -299,7 +299,7 @@ class Writer:
         from pipeline.render.chart_svg import chart_svg
 
         self.at = chart.at
-        svg = self._drawing(chart_svg(chart, self.document.theme))
+        svg = self._drawing(chart_svg(chart, self.document.theme, self.document.lang))
         # The exact numbers, for screen readers and for whoever wants to copy them.
         numbers = table_html(as_table(chart), "", self.inlines, self.rtl)
         numbers = f'<details class="numbers"><summary>{self.labels.table}</summary>{numbers}</details>'
