@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args, get_origin, get_type_hints, overload
 
 import msgspec
 
@@ -66,6 +66,10 @@ class _Decorator:
     def __init__(self, quiet: bool, outside: bool) -> None:
         self.quiet, self.outside = quiet, outside
 
+    @overload
+    def __call__(self, run: Callable[[Reads, A], Job[T]]) -> Rule[A, T]: ...
+    @overload
+    def __call__(self, run: Callable[[Reads, A], T | Job[T]]) -> Rule[A, T]: ...
     def __call__(self, run: Callable[[Reads, A], T | Job[T]]) -> Rule[A, T]:
         return Rule(run, quiet=self.quiet, outside=self.outside)
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 from pipeline.diagnostics import Diagnostic, Problem, count, nearest, problem
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing, matching
+from pipeline.ingest.pages import MARKDOWN, PICTURES, head, page, readable, suffix
 from pipeline.recipe.selector_schema import Selector
 
-_PAGE_SUFFIXES = (".md", ".markdown")
 _OPENING_PAGES = ("index", "readme", "_index")
 
 
@@ -55,7 +55,7 @@ def select(reads: Reads, asked: Selecting) -> Selection:
 
 
 def is_page(path: str) -> bool:
-    return path.lower().endswith(_PAGE_SUFFIXES)
+    return suffix(path) in MARKDOWN
 
 
 def project_path(written: str) -> str:
@@ -115,12 +115,11 @@ def _reading_order(paths: Iterable[str]) -> list[str]:
 
 
 def _tagged(reads: Reads, selector: Selector) -> list[str]:
-    from pipeline.ingest.pages import head, page
-
     wanted = normalize("NFC", selector.tag).strip().lstrip("#").casefold()
     paths = list(filter(is_page, reads.ask(listing, None)))
     reads.prefetch(page, paths, "Reading")
-    matches, known = [], set()
+    matches = []
+    known: set[str] = set()
     for path, answer in zip(paths, reads.answers(head, paths), strict=True):
         if answer.failed:
             for found in reads.engine.failures(answer.question):
@@ -161,20 +160,13 @@ def _neighbourhood(reads: Reads, selector: Selector, excluded: set[str]) -> list
 
 def _sources(reads: Reads, selector: Selector, matches: list[str]) -> list[str]:
     """Drop what a glob caught by chance."""
-    from mimetypes import guess_type
-
-    from pipeline.ingest.pages import readable
-
     if matches and all(map(is_page, matches)):
         return matches
     # Pictures that lie among pages are their attachments, perhaps a draft's, and not sources.
     among_pages = any(map(is_page, matches))
     usable, unknown = [], []
     for path in matches:
-        picture = (guess_type(path)[0] or "").startswith("image/") or path.lower().endswith(
-            (".webp", ".avif")
-        )
-        if picture and among_pages and not path.startswith("raw/"):
+        if suffix(path) in PICTURES and among_pages and not path.startswith("raw/"):
             continue
         if readable(path):
             usable.append(path)
@@ -192,8 +184,6 @@ def _sources(reads: Reads, selector: Selector, matches: list[str]) -> list[str]:
 
 
 def _public(reads: Reads, selector: Selector, paths: list[str]) -> list[str]:
-    from pipeline.ingest.pages import head, page
-
     pages = list(filter(is_page, paths))
     reads.prefetch(page, pages, "Reading")
     private = {path for path, found in zip(pages, reads.ask_all(head, pages), strict=True) if found.private}
