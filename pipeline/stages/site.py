@@ -17,7 +17,7 @@ from pipeline.render.model import Document
 from pipeline.render.site import assets, layout, names, pages
 from pipeline.render.site.layout import Card, Entry, Layout, Surroundings, Tagged
 from pipeline.render.site.pages import Frame
-from pipeline.stages.assemble import _ASSET_LIMIT, frame, pages_of, sources_of
+from pipeline.stages.assemble import ASSET_LIMIT, frame, pages_of, sources_of
 from pipeline.stages.plan import Part, Piece, Target, plan
 
 _LANGUAGE_SAMPLE = 16  # pages
@@ -170,7 +170,7 @@ def _script(reads: Reads, _: None) -> bytes:
 
 @rule()
 def _picture(reads: Reads, path: str) -> Job[Picture | None]:
-    data = reads.read(path, _ASSET_LIMIT) or b""
+    data = reads.read(path, ASSET_LIMIT) or b""
     return Job(Place(path), 0.002 + len(data) / 2e7, _prepared, data, path)
 
 
