@@ -132,9 +132,9 @@ def convert(report: Report, element: Element, anchors: Anchors) -> list[Part]:
         anchor = anchors.new(attributes.get("id") or slug(plain(children)))
         return [Heading(int(name[1]), children, anchor, element.at)] if children else []
     parts = _content(element)
-    if label := attributes.get("id") or (name == "a" and attributes.get("name")):
-        if name in _DIVISIONS or (name in ("a", "span") and not parts):
-            return [Target(anchors.new(label)), *parts]
+    label = attributes.get("id") or (name == "a" and attributes.get("name"))
+    if label and (name in _DIVISIONS or (name in ("a", "span") and not parts)):
+        return [Target(anchors.new(label)), *parts]
     return parts
 
 
@@ -178,8 +178,9 @@ def _content(element: Element) -> list[Part]:
         case "blockquote":
             return [Quote(as_blocks(loose(element.parts), at))]
         case "details":
-            title = _line(element.take("summary")) or ("Details",)
-            return [Callout("note", title, as_blocks(loose(element.parts), at), "open" not in attributes, at)]
+            summary = _line(element.take("summary")) or ("Details",)
+            blocks = as_blocks(loose(element.parts), at)
+            return [Callout("note", summary, blocks, "open" not in attributes, at)]
         case "figure":
             return _figure(element)
         case "ul" | "ol":

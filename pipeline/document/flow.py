@@ -32,15 +32,13 @@ from pipeline.document.tree import (
 
 Piece = Inline | Block
 
-# The scripts that are written without spaces, with their punctuation.
-CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff"
 BLOCK_TYPES = frozenset(get_args(Block))
 
 _LINE_END = re.compile(r" *\n[ \n]*")
 
 
-def _unspaced(character: str) -> bool:
-    # The ranges of CJK; comparing is quicker than compiling a class of that size at every start.
+def is_unspaced(character: str) -> bool:
+    """Chinese and Japanese, with their punctuation. A regex class of this size is slow to compile."""
     return (
         "\u2e80" <= character <= "\u30ff"
         or "\u3400" <= character <= "\u9fff"
@@ -52,7 +50,7 @@ def _unspaced(character: str) -> bool:
 
 def _line_end(found: re.Match[str]) -> str:
     text, (start, end) = found.string, found.span()
-    return "" if _unspaced(text[start - 1 : start]) and _unspaced(text[end : end + 1]) else " "
+    return "" if is_unspaced(text[start - 1 : start]) and is_unspaced(text[end : end + 1]) else " "
 
 
 def joined(inlines: Iterable[Inline]) -> Inlines:
@@ -62,12 +60,16 @@ def joined(inlines: Iterable[Inline]) -> Inlines:
         if kind is not str:
             result += run
         elif text := "".join(run):  # type: ignore[arg-type]
+            if result and type(result[-1]) is LineBreak and not (text := text.lstrip(" \n")):
+                continue
             result.append(_LINE_END.sub(_line_end, text) if "\n" in text else text)
     return tuple(result)
 
 
 def trimmed(inlines: Inlines) -> Inlines:
     """Without the spaces and breaks at either end."""
+    if len(inlines) == 1 and isinstance(only := inlines[0], str):
+        return (only.strip(" \t"),) if only.strip() else ()
     start, end = 0, len(inlines)
     while start < end and _is_blank(inlines[start]):
         start += 1

@@ -156,4 +156,4 @@ def _stands_alone(tag: Open, in_structure: bool) -> bool:
     if tag.name in ("br", "hr", "wbr") or any(tag.attributes.values()):
         return True
     optional_end = tag.name in _IMPLIED_ENDS and tag.name != "a"
-    return tag.written == "<p>" or (in_structure and (optional_end or tag.name in ("col", "div")))
+    return tag.written in ("<p>", "<div>") or (in_structure and (optional_end or tag.name == "col"))

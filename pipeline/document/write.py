@@ -130,8 +130,7 @@ class Writer:
             elif text:
                 if block_id:
                     text += (" " if isinstance(block, Paragraph | Heading) else "\n\n") + block_id
-                snug = isinstance(block, List) and isinstance(last, Paragraph) and block.start in (None, 1)
-                parts += (gap if snug else "\n\n", text)
+                parts += (_gap(last, block, gap), text)
                 last, block_id = block, ""
         return "".join(parts[1:])
 
@@ -229,9 +228,10 @@ class Writer:
 
     def label(self, inlines: Inlines) -> str:
         """The words of a link, where every bracket counts."""
-        outer, self._in_label = self._in_label, True
-        text = self.line(inlines)
-        self._in_label = outer
+        outer = self._one_line, self._in_label
+        self._one_line = self._in_label = True
+        text = self.inlines(inlines)
+        self._one_line, self._in_label = outer
         return text
 
     def inlines(self, inlines: Inlines) -> str:
@@ -247,10 +247,8 @@ class Writer:
                 text = self._inline(inline)
             if text.startswith("[") and re.search(r"(?<!\\)[!^\[]$", parts[-1][-2:]):
                 parts[-1] = f"{parts[-1][:-1]}\\{parts[-1][-1]}"
-            elif text.startswith(("(", ":")) and parts[-1].endswith("]") and not parts[-1].endswith("]]"):
-                text = (
-                    ("&#40;" + text[1:] if text[0] == "(" else f"\\{text}") if _joins(parts, text) else text
-                )
+            elif parts[-1].endswith("]") and (text[:1] == "(" or (text[:1] == ":" and len(parts) == 2)):
+                text = f"\\{text}"  # or else a link, or a definition
             if text:
                 parts.append(text)
         return "".join(parts)
@@ -333,9 +331,13 @@ class Writer:
         return f"^[{cite.source}#{cite.place}]" if cite.place else f"^[{cite.source}]"
 
 
-def _joins(parts: list[str], text: str) -> bool:
-    """Whether text after a `]` would make a link of it, or at the start of a line a definition."""
-    return text[0] == "(" or len(parts) == 2
+def _gap(last: Block | None, block: Block, least: str) -> str:
+    if isinstance(last, Target) and isinstance(block, Paragraph):
+        return " "
+    interrupts = isinstance(block, CodeBlock | Quote) or (
+        isinstance(block, List) and block.start in (None, 1)
+    )
+    return least if interrupts and isinstance(last, Paragraph) else "\n\n"
 
 
 def _merged(inlines: Inlines) -> Inlines:

@@ -61,7 +61,7 @@ class _Files(Struct, frozen=True, dict=True):
     def at(self, folder: str, name: str) -> str | None:
         """By path: from the page's folder, from the root, or from an llm-wiki's `wiki/`."""
         # As in Obsidian, a path with folders in it is first taken from the root.
-        starts = ("", folder, "wiki") if "/" in name else (folder, "", "wiki")
+        starts: tuple[str, ...] = ("", folder, "wiki") if "/" in name else (folder, "", "wiki")
         if name.startswith((".", "/")):
             starts = (folder,) if name[0] == "." else ("", "wiki")
         for start in starts:
@@ -119,9 +119,8 @@ class _Titles(Struct, frozen=True, dict=True):
 def _parts(name: str) -> list[str]:
     text = f" {fold(name)} "
     size = 3 if text.isascii() and len(text) > 7 else 2
-    return list(dict.fromkeys(text[start : start + size] for start in range(len(text) - size + 1))) + [
-        text[:2]
-    ]
+    parts = (text[start : start + size] for start in range(len(text) - size + 1))
+    return list(dict.fromkeys((*parts, text[:2])))
 
 
 @rule(quiet=True)

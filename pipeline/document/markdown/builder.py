@@ -46,8 +46,11 @@ _ALIGNS: dict[str, Align] = {"Left": "left", "Center": "center", "Right": "right
 _UNSORTED = BLOCK_TYPES | {Open, Close}
 _NESTING = frozenset({*_STYLES, "List", "BlockQuote", "Image"})
 _CALLOUT = re.compile(rb"[ \t]*>[ \t]*\[![^\]\s][^\]\n]*\](?!\()")
-_HEADING_ID = re.compile(r"\s*\{#([\w:.-]+)\}$")
+_HEADING_ID = re.compile(r"\{#([\w:.-]+)\}$")
 _FIRST_TAG = re.compile(r"\s*</?([A-Za-z][\w-]*)")
+_MENTION = re.compile(r"\s*<\w+> +\w")
+_DETAILS = re.compile(r"(.*?</summary>[ \t]*\n)([^<\s].*?)(</details>\s*)?", re.DOTALL)
+_OPENING_TAG = re.compile(r"<[A-Za-z][^<>]*>")
 _CELL = re.compile(r"((?:\\.|(`+)[^`]+\2|[^|])*)(?:\||$)")
 
 
@@ -76,6 +79,7 @@ class Builder:
         self._definitions: dict[str, list[Event]] = {}
         self._unused: dict[int, tuple[str, list[Event]]] = {}
         self._open_notes: list[str] = []
+        self._notes: dict[tuple[str, int], Blocks] = {}  # by label, and how many notes enclose it
 
     def blocks(self) -> Blocks:
         if "[^" in self._draft.text:
@@ -238,7 +242,8 @@ class Builder:
             content.append(Paragraph(as_inlines(self._paired(inner[:end], at)), at))
             inner, at = inner[end + 1 :], Place(at.path, at.line + 1)
         if not _UNSORTED.isdisjoint(map(type, inner)):
-            content += as_blocks(self._paired(inner, at), at)
+            # An anchor within the paragraph goes before it, so as not to break it in two.
+            content += as_blocks(sorted(self._paired(inner, at), key=lambda p: type(p) is not Target), at)
         elif children := trimmed(joined(inner)):
             content.append(Paragraph(children, at))
 
@@ -249,10 +254,10 @@ class Builder:
             content = self._paired(content, at)
             yield from (each for each in content if isinstance(each, Target))
         children = trimmed(self._inlines(content, span))
-        if children and isinstance(last := children[-1], str):
-            if found := _HEADING_ID.search(last) or (self._has_ids and blocks.BLOCK_ID.search(last)):
-                yield Target(self._shared.anchors.new(found[1]))
-                children = trimmed((*children[:-1], last[: found.start()]))
+        last = children[-1] if children and isinstance(children[-1], str) else ""
+        if found := _HEADING_ID.search(last) or blocks.BLOCK_ID.search(last):
+            yield Target(self._shared.anchors.new(found[1]))
+            children = trimmed((*children[:-1], last[: found.start()]))
         if children:
             yield Heading(level, children, self._shared.anchors.new(slug(plain(children))), at)
 
@@ -287,7 +292,7 @@ class Builder:
                 hint = "add the missing heading, or write \\| for a | within a cell"
                 self._shared.report.warn(Place(at.path, number), message, hint)
         head, *rows = (row + ((),) * (width - len(row)) for row in (head, *rows))
-        padded = (*(_ALIGNS.get(align, "") for align in aligns), *[_ALIGNS.get("", "")] * width)[:width]
+        padded = tuple(_ALIGNS.get(align, "") for align in (*aligns, *[""] * width)[:width])
         yield Table(padded, head if any(head) or not rows else (), tuple(rows), caption, at=at)
 
     def _tag(self, text: str, span: Any) -> Content:
@@ -307,16 +312,18 @@ class Builder:
 
         name = found[1].lower() if (found := _FIRST_TAG.match(text)) else ""
         closed = f"</{name}" in text.lower()
-        is_html = name in KNOWN and (closed or (name not in UNSEEN and name != "pre" and ">" in text))
+        opens = ">" in text and name not in UNSEEN and name != "pre" and not _MENTION.match(text)
+        is_html = name in KNOWN and (closed or opens)
         if not is_html and not text.lower().startswith("<!doctype"):
             # Not HTML after all, but Markdown that begins with something like `<placeholder>`.
-            return list(self._reread(text.lstrip(), at.line))
+            return list(self._reread(NOTHING + text.lstrip(), at.line))
+        if name in ("details", "summary") and (found := _DETAILS.fullmatch(text)):
+            # Markdown, though its author left no blank line after the summary.
+            body = self._reread(found[2], at.line + found[1].count("\n"))
+            return [*self._html(found[1], at), *body, *self._html(found[3] or "", at)]
         content: Content = []
         verbatim = 0
-        for index, part in enumerate(re.split(r"(<[A-Za-z][^<>]*>)", text)):
-            content.append(self._held.restore(part) if index % 2 else part)
-        found_tokens, content = tokens("".join(content), at.line), []
-        for token in found_tokens:
+        for token in tokens(_OPENING_TAG.sub(lambda tag: self._held.restore(tag[0]), text), at.line):
             if not isinstance(token, str):
                 verbatim += (token.name in ("pre", "code")) * (1 if isinstance(token, Open) else -1)
                 content.append(token)
@@ -331,14 +338,14 @@ class Builder:
         self._shared.depth += 1
         if self._shared.depth > MOST_LEVELS:
             raise too_deep(Place(self._shared.path, line))
-        builder = Builder(self._shared, Draft(NOTHING + text, range(line, line + text.count("\n") + 1)))
+        builder = Builder(self._shared, Draft(text, range(line, line + text.count("\n") + 1)))
         builder._in_link = in_link
         result = builder.blocks()
         self._shared.depth -= 1
         return result
 
     def _fragment(self, text: str, line: int, *, in_link: bool = False) -> Inlines:
-        return as_inlines(self._reread(f" {text}", line, in_link=in_link))
+        return as_inlines(self._reread(f"{NOTHING} {text}", line, in_link=in_link))
 
     def _set_notes_aside(self) -> list[Event]:
         """The events without the footnotes' definitions, which may come after their references."""
@@ -367,8 +374,10 @@ class Builder:
         key = label.casefold()
         if key in self._open_notes or len(self._open_notes) > 1 or key not in self._definitions:
             return [f"[^{self._held.restore(label)}]"]
-        self._open_notes.append(key)
-        inner = self._blocks(self._replay(self._definitions[key]), self._at(span))
-        self._open_notes.pop()
+        if (inner := self._notes.get((key, len(self._open_notes)))) is None:
+            self._open_notes.append(key)
+            inner = self._blocks(self._replay(self._definitions[key]), self._at(span))
+            self._open_notes.pop()
+            self._notes[key, len(self._open_notes)] = inner
         # No format has footnotes to footnotes.
         return [" (", *as_inlines(inner), ")"] if self._open_notes else [Note(inner)]

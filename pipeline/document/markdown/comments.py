@@ -6,6 +6,7 @@ from pipeline.diagnostics import Place, Report
 from pipeline.document.markdown.draft import Draft, Edit
 
 _OPENER = re.compile(r"%%|<!--|\\[\\%<]|<(code|pre)[ >]")
+_ELEMENT = re.compile(r"<code(?:(?!<code|\n\n).)*?</code>|<pre(?:(?!<pre).)*?</pre>", re.DOTALL)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 _TABLE_ROW = re.compile(r"[> \t]*\|")
 _MOST_RESTARTS = 50
@@ -26,7 +27,7 @@ def _find(report: Report, path: str, draft: Draft, *, trust_code: bool) -> tuple
     """Stops early after a comment with a stray backtick, which has confused what is code and what is not."""
     text, position = draft.text, 0
     edits: list[Edit] = []
-    last = {mark: text.rfind(mark) for mark in ("%%", "-->", "</code>", "</pre>")}
+    last = {mark: text.rfind(mark) for mark in ("%%", "-->")}
     while found := _OPENER.search(text, position):
         start, position = found.span()
         if found[0][0] == "\\":
@@ -34,11 +35,10 @@ def _find(report: Report, path: str, draft: Draft, *, trust_code: bool) -> tuple
         if trust_code and (code := draft.code_at(start)):
             position = code[1]
         elif found[1]:
-            if last[closer := f"</{found[1]}>"] > start:
-                end = text.find(closer, start)
-                # A tag that is only mentioned shelters nothing.
-                if found[1] == "pre" or "\n\n" not in text[start:end]:
-                    position = position if trust_code and draft.code_at(end) else end
+            # A tag that is only mentioned shelters nothing.
+            element = _ELEMENT.match(text, start)
+            if trust_code and element and not draft.code_at(element.end() - 1):
+                position = element.end()
         else:
             closer = "%%" if found[0] == "%%" else "-->"
             if last[closer] < start + 2:

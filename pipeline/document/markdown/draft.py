@@ -42,7 +42,8 @@ class Draft:
         """An edit that overlaps an earlier one is passed over. None may add a line."""
         if not edits:
             return self
-        text, parts, done = self.text, [], 0
+        text, done = self.text, 0
+        parts: list[str] = []
         lost: set[int] = set()
         for start, end, replacement in sorted(edits):
             if start >= done:

@@ -6,12 +6,11 @@ end in a link's `|`, or emphasis in a formula. A stand-in that turns out to be i
 
 import re
 from collections.abc import Callable
-from functools import cache
 from html import unescape
 from unicodedata import category
 
 from pipeline.diagnostics import Place
-from pipeline.document.flow import CJK, Piece
+from pipeline.document.flow import Piece, is_unspaced
 from pipeline.document.markdown.draft import Draft, Edit
 from pipeline.document.markup import INLINE_NOTE, Close, Open, Token
 from pipeline.document.text import clean
@@ -40,8 +39,9 @@ _PARENTHESES = re.compile(r"\\\(((?:[^\\`\n]|\\[^()]|\n(?!\s*\n))+)\\\)")
 _BRACKETS = re.compile(r"\\\[((?:[^\\`\n]|\\[^\[\]]|\n(?!\s*\n))+)\\\]")
 _HIGHLIGHT = re.compile(r"(?<!=)==(?![\s=>])((?:[^=\n]|=(?!=)|\n(?!\s*\n))+)(?<!\s)==(?!=)")
 _ENTITY = re.compile(r"&#\d{1,7};|&#[xX][0-9a-fA-F]{1,6};|&NewLine;")
+_DESTINATION = re.compile(r"\]\((?:[^\s()`\\]|\\.|\([^\s()`]*\))*\)")
+_SPACED_PATH = re.compile(rf"\]\([^\s<(\"'][^\n()\[\]`\"]*\.(?:{_DOCUMENT}|gif|webp|svg)(?:#[^\n()`\"]*)?\)")
 _VERBATIM = {
-    "](": re.compile(r"\]\([^\s()`]*+\)"),
     "://": re.compile(r"://(?:(?!==|\^\[|\[\[)[!#-;=?-_a-{}~]|==(?=[&#\w]))*"),
     "<code": re.compile(r"<code\b[^<>`]*+>[^<`]*+</code>"),
     "<pre": re.compile(r"<pre\b[^<>`]*+>[^<`]*+</pre>"),
@@ -73,21 +73,20 @@ def sized(label: str) -> tuple[str, int]:
 
 def hold_extensions(path: str, draft: Draft, held: Held) -> Draft:
     result = draft.edited(_Scanner(path, draft, held).edits())
-    if not draft.text.isascii() and _cjk().search(result.text):
+    if not draft.text.isascii():
         return Draft(_DELIMITERS.sub(_free_delimiter, result.text), result.numbers)
     return result
 
 
-@cache
-def _cjk() -> re.Pattern[str]:
-    return re.compile(f"[{CJK}\uac00-\ud7af]")
+def _is_cjk(character: str) -> bool:
+    return is_unspaced(character) or "\uac00" <= character <= "\ud7af"
 
 
 def _free_delimiter(found: re.Match[str]) -> str:
     """CommonMark wants a space beside `**结论：**`, which CJK never has: put a letter inside the marks."""
     text, (start, end) = found.string, found.span()
     before, after = text[start - 1 : start], text[end : end + 1]
-    if not before.strip() or not after.strip() or before == "\\" or not _cjk().search(before + after):
+    if not before.strip() or not after.strip() or before == "\\" or not (_is_cjk(before) or _is_cjk(after)):
         return found[0]
     marks = [category(side)[0] in "PS" for side in (before, after)]
     if marks[0] == marks[1]:
@@ -108,6 +107,7 @@ class _Scanner:
             "[[": self._wikilink,
             "^[": self._note,
             "==": self._highlight,
+            "](": self._destination,
             "$": self._dollars,
             "$$": self._display,
             "\\(": self._parentheses,
@@ -159,7 +159,7 @@ class _Scanner:
             cited = [match for part in parts if (match := _CITATION.fullmatch(part))]
             if len(cited) == len(parts):
                 return self._hold(start, end, *(Cite(c[1], (c[2] or "").strip(), line) for c in cited))
-        if _VERBATIM["]("].match(self._text, end - 1):
+        if _DESTINATION.match(self._text, end - 1):
             return start + 1
         self._hold(end - 1, end, Close(INLINE_NOTE, "]"))
         return self._hold(start, start + 2, Open(INLINE_NOTE, "^[", line=line))
@@ -217,6 +217,14 @@ class _Scanner:
     def _crosses_cells(self, found: re.Match[str]) -> bool:
         in_row = self._draft.before(found.start()).lstrip("> \t").startswith("|")
         return in_row and (" | " in found[1] or "\n" in found[1] or found[1].count("|") == 1)
+
+    def _destination(self, start: int) -> int | None:
+        if found := _DESTINATION.match(self._text, start):
+            return found.end()
+        # CommonMark allows no space in `[a](Tide Pool.md)`, but people write it.
+        if not (found := _SPACED_PATH.match(self._text, start)):
+            return None
+        return self._hold(start + 2, found.end() - 1, found[0][2:-1])
 
     def _escape(self, start: int) -> int:
         # The parser drops the backslash, and what is left would pass for a tag or a block's id.

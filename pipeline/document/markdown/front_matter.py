@@ -15,7 +15,7 @@ _KEY = re.compile(r"""\s*["']?(\w[\w .-]{0,60}?)["']?\s*[:：=](?!//)\s*(.*)""")
 _FLAG = re.compile(
     r"""(?:^|[{,])[-\s]*["']?([\w-]+)["']?[ \t]*[:：=][ \t]*(?:\n[ \t]+-?)?([^\n,}#]*)""", re.MULTILINE
 )
-_COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"%%.*?%%|<!--.*?(?:-->|$)", re.DOTALL)
 
 # The YAML that nearly every page keeps to, which is read here in a hundredth of the time.
 _QUOTED = r""""[^"\\\n]*"|'[^'\n]*'"""
@@ -45,7 +45,7 @@ class FrontMatter(NamedTuple):
         return tuple((name, _shown(value)) for name, value in self.pairs)
 
     def tags(self) -> list[str]:
-        tags = []
+        tags: list[str] = []
         for name, value in self.pairs:
             if name.lower() in ("tags", "tag"):
                 tags += re.split(r"[,，、\s]+", value) if isinstance(value, str) else value
@@ -71,10 +71,9 @@ def front_matter(report: Report, path: str, text: str) -> FrontMatter:
         return FrontMatter([], private=_flagged(block))
     block = text[opening.end() : closing.start()]
     first = next((line for line in block.split("\n") if line.strip() and line[0] != "#"), "")
-    if block.startswith("\n#") or (block.strip() and not _KEY.match(first.lstrip("{"))):
-        # Two rules with text between them, unless it has keys further down.
-        if "\n\n" in block or not any(map(_KEY.match, block.split("\n"))):
-            return FrontMatter([], private=_flagged(block))
+    doubtful = block.startswith("\n#") or (block.strip() and not _KEY.match(first.lstrip("{")))
+    if doubtful and ("\n\n" in block or not any(map(_KEY.match, block.split("\n")))):
+        return FrontMatter([], private=_flagged(block))  # two rules, with text between them
     pairs = _lines(block) if _SIMPLE.fullmatch(block) else _parsed(report, at, block, opening[1] == "+++")
     if pairs is None:
         pairs, private = _lines(block), _flagged(block)
@@ -126,7 +125,9 @@ def _lines(block: str) -> Pairs:
                 items.append(_unquoted(item[2:]))
         elif found := _KEY.match(line):
             value = found[2].strip()
-            if not value or (value[0] == "[" and value[1:2] != "["):
+            if not value or (
+                value[0] == "[" and value[1:2] != "[" and ("]" not in value or value[-1] == "]")
+            ):
                 elements = _ELEMENTS.findall(value[1:].removesuffix("]"))
                 pairs.append((found[1], [text for each in elements if (text := _unquoted(each))]))
             else:
@@ -148,9 +149,12 @@ def _parsed(report: Report, at: Place, block: str, toml: bool) -> Pairs | None:
         if isinstance(root, yaml.MappingNode):
             pairs = [(_shown(_value(key)), _value(value)) for key, value in root.value]
             # `tags: #a #b` is a comment to YAML, but not to its author.
-            tags = [pair for pair in _lines(block) if pair[0].lower() == "tags" and "#" in _shown(pair[1])]
-            empty = {name for name, value in pairs if not _shown(value).strip(", ")}
-            return [pair for pair in tags if pair[0] in empty] + pairs
+            hashed = {
+                name: value
+                for name, value in _lines(block)
+                if name.lower() == "tags" and re.match(r"(?:.*, )?#\w", _shown(value))
+            }
+            return [(name, hashed.get(name, value)) for name, value in pairs]
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if error.context and "block" not in error.context else error.problem_mark
         line = mark.line if mark else 0
