@@ -1,10 +1,19 @@
-"""Mermaid source as SVG, with no browser."""
+"""Mermaid source as SVG, with no browser. Its labels are plain SVG text, which Typst and resvg can draw."""
 
 import json
+import re
+from functools import cache
+from pathlib import Path
+from string import Template
+from typing import Any
 
-from pipeline.diagnostics import Report
-from pipeline.document.theme import Theme
+from pipeline.diagnostics import Place, Report
+from pipeline.document.theme import HIGHLIGHT, INK, LINE, MUTED, PANEL, Theme, mix
 from pipeline.document.tree import Diagram
+from pipeline.render.fonts import SANS
+
+MOST_CHARACTERS = 50_000  # Mermaid's own limit
+_HINT = "its source is shown as code; mermaid.js.org describes the syntax"
 
 
 def diagram_svg(report: Report, diagram: Diagram, theme: Theme) -> str | None:
@@ -13,11 +22,51 @@ def diagram_svg(report: Report, diagram: Diagram, theme: Theme) -> str | None:
 
     from pipeline.render import svg
 
-    try:
-        drawn = merman.Merman().render_svg(diagram.text, json.dumps({"svg": {"pipeline": "resvg-safe"}}))
-    except merman.MermanError as error:
-        report.warn(diagram.at, f"cannot draw this diagram: {error.message}")
+    if len(diagram.text) > MOST_CHARACTERS:
+        report.warn(diagram.at, f"this diagram is longer than {MOST_CHARACTERS:,} characters", "split it up")
         return None
-    root = svg.parse(drawn.encode())
-    svg.disarm(root)
+    engine = merman.Merman()
+    try:
+        root = svg.parse(engine.render_svg(diagram.text, _options(theme)).encode())
+    except (merman.MermanError, ValueError) as error:
+        reason = re.sub(r"^Diagram parse error \(.*?\): ", "", getattr(error, "message", str(error)))
+        report.warn(_fault(engine, diagram), f"cannot draw this diagram: {reason}", _HINT)
+        return None
+    for loss in svg.disarm(root):
+        report.warn(diagram.at, f"this diagram {loss}")
+    root.attrib.pop("style", None)  # a greatest width, which is the renderer's to choose
     return svg.serialise(root)
+
+
+def _fault(engine: Any, diagram: Diagram) -> Place:
+    """The line that the parser stopped at. The source starts on the line after its fence."""
+    found = json.loads(engine.analyze_json(diagram.text, None))["diagnostics"]
+    lines = [entry["span"]["line"] for entry in found if entry["severity"] == "error" and entry.get("span")]
+    return Place(diagram.at.path, diagram.at.line + lines[0]) if lines and diagram.at.line else diagram.at
+
+
+@cache
+def _options(theme: Theme) -> str:
+    config = json.loads(
+        Template(Path(__file__).with_name("mermaid.json").read_text(encoding="utf-8")).substitute(
+            font=f"'{SANS}', Calibri, Arial, sans-serif",
+            ink=INK,
+            muted=MUTED,
+            line=LINE,
+            panel=PANEL,
+            highlight=HIGHLIGHT,
+            accent=theme.ink_accent,
+            tint=mix(theme.accent, "FFFFFF", 0.88),
+            soft=mix(theme.accent, "FFFFFF", 0.65),
+            danger=theme.callout("danger"),
+            alarm=mix(theme.callout("danger"), "FFFFFF", 0.7),
+        )
+    )
+    variables = config["themeVariables"]
+    for index in range(12):
+        colour = theme.series(index)
+        variables[f"pie{index + 1}"] = variables[f"git{index}"] = f"#{colour}"
+        variables[f"gitBranchLabel{index}"] = "#FFFFFF"
+        variables[f"cScale{index}"] = f"#{mix(colour, 'FFFFFF', 0.8)}"
+    variables["xyChart"] = {"plotColorPalette": ",".join(f"#{theme.series(index)}" for index in range(10))}
+    return json.dumps({"svg": {"pipeline": "resvg-safe"}, "site_config": config})

@@ -37,6 +37,7 @@ def _convert(report: Report, at: Place, tex: str, display: bool, write: Callable
 
     try:
         return write(parse(tex, display))
-    except TexError as error:
-        report.warn(at, f"cannot read this formula: {error}", _HINT, near=tex.strip().partition("\n")[0])
+    except (TexError, RecursionError) as error:
+        reason = error if isinstance(error, TexError) else "it is nested too deeply"
+        report.warn(at, f"cannot read this formula: {reason}", _HINT, near=tex.strip().partition("\n")[0])
         return None

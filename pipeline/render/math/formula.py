@@ -175,6 +175,8 @@ def _atoms(element: Element) -> Row:
         return (Space(0.25),) if text else ()
     if element.tag == "mn":
         return (Atom("number", text),)
+    if text == "," and element.get("rspace") == "0":
+        return (Atom("number", text),)  # 1{,}000
     if element.tag == "mo" and not text.isalpha():
         middle = element.get("stretchy") == "true" and text in _FENCES
         return (Atom("operator", text, _ems(element.get("minsize", "")), middle),)

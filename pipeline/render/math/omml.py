@@ -5,8 +5,9 @@ from html import escape
 from itertools import groupby
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from pipeline.render.math.formula import (
-    BIG_OPERATORS,
     BRACES,
     CLOSERS,
     LINE,
@@ -30,7 +31,10 @@ from pipeline.render.math.formula import (
 NAMESPACE = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 _ENDS_OPERAND = frozenset("+−±∓=≠<>≤≥≈≡∼≃≅∝→⇒⟹⇔⟺∈⊂⊆,;")
 # LibreOffice reads a run as its own formula language, in which these are syntax unless marked literal.
-_LITERAL = frozenset("|‖#&%_^`~\"'\\[]{}⟨⟩⌊⌋⌈⌉!")
+_LITERAL = frozenset("|‖#&%_^`~\"'\\!") | OPENERS | CLOSERS
+# The others, such as ⋃, are written as a symbol with limits: as n-ary operators LibreOffice drops them.
+_N_ARY = frozenset("∑∏∐∫∬∭∮∯∰")
+_MOST_BRACKETS = 12  # inside one another
 _BLANK = Text("\u200b")  # an empty argument is drawn as a dotted box
 _HIDDEN_SIDES = dict.fromkeys(("hideTop", "hideBot", "hideLeft", "hideRight"), "1")
 
@@ -58,14 +62,36 @@ def _slot(name: str, row: Row) -> str:
 
 
 def _row(row: Row) -> str:
-    if len(row) == 1 and (lone := symbol(row)) and lone not in BIG_OPERATORS:
+    row = _paired(row)
+    if len(row) == 1 and (lone := symbol(row)) and lone not in _N_ARY:
         return _run(lone, lit="1", sty="p")
     # An operator with nothing on one side is an error to LibreOffice, and loses its spacing in Word.
-    if symbol(row[:1]) not in ("", "−", "+", "±", "(", *BIG_OPERATORS, *_LITERAL):
+    if symbol(row[:1]) not in ("", "−", "+", "±", *_N_ARY, *_LITERAL):
         row = (_BLANK, *row)
-    if not row or symbol(row[-1:]) not in ("", ")", *_LITERAL):
+    if not row or symbol(row[-1:]) not in ("", *_LITERAL):
         row = (*row, _BLANK)
     return "".join(_sequence(row))
+
+
+def _paired(row: Row) -> Row:
+    """Brackets as Office's own delimiters, so that the power in (a+b)^2 is of the whole."""
+    nodes: list[Node] = []
+    opened: list[int] = []
+    for node in row:
+        operator = _operator(node)
+        if operator in CLOSERS and opened:
+            start = opened.pop()
+            group = Fenced(_operator(nodes[start]), tuple(nodes[start + 1 :]), operator)
+            nodes[start:] = [replace(node, base=(group,)) if isinstance(node, Scripts) else group]
+        else:
+            if operator in OPENERS and isinstance(node, Atom) and len(opened) < _MOST_BRACKETS:
+                opened.append(len(nodes))
+            nodes.append(node)
+    return tuple(nodes)
+
+
+def _operator(node: Node) -> str:
+    return symbol(node.base if isinstance(node, Scripts) else (node,))
 
 
 def _sequence(row: Row) -> Iterator[str]:
@@ -74,7 +100,7 @@ def _sequence(row: Row) -> Iterator[str]:
         node = row[position]
         position += 1
         scripts = node if isinstance(node, Scripts) else Scripts((node,))
-        if symbol(scripts.base) in BIG_OPERATORS and scripts.place != "before":
+        if symbol(scripts.base) in _N_ARY and scripts.place != "before":
             end = _operand_end(row, position)
             yield _big_operator(scripts, row[position:end])
             position = end
@@ -89,13 +115,9 @@ def _is_call(row: Row) -> bool:
 
 def _operand_end(row: Row, start: int) -> int:
     """TeX does not say how far a sum reaches. Office must know: to the next sign outside brackets."""
-    depth = 0
-    for position in range(start, len(row)):
-        node = row[position]
-        operator = symbol(node.base if isinstance(node, Scripts) else (node,))
-        depth += (operator in OPENERS) - (operator in CLOSERS)
-        ends = operator in _ENDS_OPERAND or (operator in BIG_OPERATORS and position > start + 8)
-        if depth < 0 or (ends and not depth and position > start):
+    for position in range(start + 1, len(row)):
+        operator = _operator(row[position])
+        if operator in _ENDS_OPERAND or (operator in _N_ARY and position > start + 8):
             return position
     return len(row)
 
@@ -115,10 +137,10 @@ def _big_operator(node: Scripts, operand: Row) -> str:
 
 def _node(node: Node) -> str:
     match node:
-        case Atom(_, text) if text in _LITERAL:
+        case Atom(kind, text) if kind == "name" or text in _LITERAL:
             return _run(text, lit="1", sty="p")
         case Atom(kind, text):
-            return _run(text, sty="p") if kind in ("name", "operator") else _run(text)
+            return _run(text, sty="p") if kind == "operator" else _run(text)
         case Text(text, bold, italic):
             if bold or italic:
                 return _run(text, lit="1", sty="b" * bold + "i" * italic)

@@ -108,7 +108,7 @@ def _atom(atom: Atom) -> str:
         return f"lr({_escaped(text)},size:#{atom.size:.2f}em)"
     if atom.middle:
         return f"mid({_escaped(text)})"
-    if atom.kind == "letter" and not text.isalpha():
+    if text in ("|", "‖") or (atom.kind == "letter" and not text.isalpha()):
         return f'class("normal",{_escaped(text)})'
     return _escaped(text)
 
@@ -118,8 +118,7 @@ def _scripts(node: Scripts) -> str:
     slots = {"after": ("br", "tr"), "before": ("bl", "tl"), "limits": ("b", "t")}[node.place]
     if node.place == "limits":
         match node.base:
-            case (Atom("name", name),):
-                base = f'class("normal",op({_string(name)},limits:#true))'
+            case (Atom("name"),):
                 base = f"limits({base},inline:#false)"
             case _ if operator in _ARROWS.values() or operator in tuple("⇒⇐⇔↦⇌"):
                 base = f"limits(stretch({base},size:#150%))"
@@ -141,12 +140,12 @@ def _accent(node: Accent) -> str:
     if node.under or len(node.mark) != 1:
         mark = _escaped(_ARROWS.get(node.mark, node.mark)) or _NOTHING
         return f"attach(limits({base}),{'b' if node.under else 't'}:{mark})"
-    return f"accent({base},{_string(node.mark)})"
+    return f"accent({base},{_string(node.mark)}{',size:#125%' * (len(node.base) > 1)})"
 
 
 def _grid(grid: Grid) -> str:
     if grid.equations:
-        lines = (f"{'&'.join(_equation_cells(grid, cells, 'display({})'))}" for cells in grid.rows)
+        lines = ("&".join(_equation_cells(grid, cells, "display({})")) for cells in grid.rows)
         return f"mat(delim:#none,row-gap:#0.5em,{';'.join(lines)})"
     shapes = [{"left": "&{}", "right": "{}&"}.get(align, "{}") for align in grid.aligns]
     rows = (",".join(map(str.format, shapes, map(_row, cells))) for cells in grid.rows)
