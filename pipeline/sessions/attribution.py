@@ -1,4 +1,4 @@
-"""Citations for a small model, which cannot be trusted to write them: each sentence is traced by its words."""
+"""Citations for a small model, which cannot be trusted with them: each sentence is traced by its words."""
 
 import re
 from collections import Counter
@@ -78,7 +78,7 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
     )
     lines = list(_traced(prose, _Tracer(documents, prompt)))
     claims = [sentence for _, sentences in lines for sentence in sentences if sentence.claim]
-    # Where most of a reply matches nothing, it is in another language than its sources, and words prove nothing.
+    # A reply that mostly matches nothing is not in its sources' language, so its words prove nothing.
     comparable = 2 * sum(bool(claim.labels) for claim in claims) >= len(claims)
     sources = [document.name for document in documents if document.kind == "source"]
     otherwise = sources if len(sources) == 1 and not comparable else []

@@ -64,7 +64,7 @@ def check(text: str, shown: Shown, counts: Counter[str]) -> str:
     def cite(found: re.Match[str]) -> str:
         whole = shown.label(found[1])
         several = [shown.label(piece) for piece in re.split(r"[;,]", found[1])]
-        labels = several if all(several) or not whole else [whole]
+        labels: Sequence[str | None] = several if all(several) or not whole else [whole]
         real = list(dict.fromkeys(filter(None, labels)))
         # The purpose page was shown, but is no source that a reader could be sent to.
         kept = [label for label in real if label.partition("#")[0] not in shown.purpose]

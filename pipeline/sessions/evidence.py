@@ -15,9 +15,9 @@ Kind = Literal["purpose", "source", "draft"]
 
 _PASSAGE = 1200  # characters
 _WHOLE_TABLE, _FIRST_ROWS = 100, 20
-_SLICE = re.compile(
-    rf"(?s).{{1,{_PASSAGE}}}\Z|.{{200,{_PASSAGE}}}\n\n|.{{1,{_PASSAGE}}}\n|.{{1,{_PASSAGE}}}[ 。]|.{{{_PASSAGE}}}"
-)
+# The longest slice that ends at the best kind of break there is.
+_BREAKS = ((1, r"\Z"), (200, "\n\n"), (1, "\n"), (1, "[ 。]"), (1, ""))
+_SLICE = re.compile("|".join(f".{{{least},{_PASSAGE}}}{end}" for least, end in _BREAKS), re.DOTALL)
 _TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+\n")
 _OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|task)\b)")
 

@@ -32,7 +32,6 @@ class Library:
     def __init__(self, reads: Reads, assignment: Assignment) -> None:
         self.reads = reads
         self.sources = assignment.sources
-        self._items = [item for items in assignment.items.values() for item in items]
         self._scope = assignment.name if assignment.recipe.exclude else ""
         self._within: dict[str, tuple[str, ...]] = {}
 
@@ -67,7 +66,7 @@ class Library:
 
     @cached_property
     def _readable(self) -> frozenset[str]:
-        return frozenset(self.files([*self.purpose, *self.sources, *self._items]))
+        return frozenset(self.files([*self.purpose, *self.sources]))
 
     def _gives_text(self, file: str) -> bool:
         if self.reads.ask(file_digest, file) is None or suffix(file) in PICTURES:

@@ -68,7 +68,7 @@ class Embedded:
                 return True
             return self._stopping.is_set()
 
-        body = chat_body(request) | _SAMPLING | {"max_tokens": request.max_tokens}
+        body: Json = chat_body(request) | _SAMPLING | {"stream": True, "max_tokens": request.max_tokens}
         body["messages"] = [it | {"content": _defused(it["content"])} for it in body["messages"]]
         with self._turn:
             if not self._stopping.is_set():

@@ -24,9 +24,8 @@ _REASONING = ("reasoning_content", "reasoning")
 
 def chat_body(request: Request) -> Json:
     """All but the model and the cap on tokens, whose key differs between servers."""
-    body = {
+    body: Json = {
         "messages": [{"role": "system", "content": request.system}, *map(_message, request.messages)],
-        "stream": True,
         "stream_options": {"include_usage": True},
     }
     if request.tools:

@@ -6,7 +6,7 @@ from pipeline.recipe.session_schema import Model
 from pipeline.sessions.providers.chat_format import ChatStream, chat_body
 from pipeline.sessions.providers.http import Connection
 from pipeline.sessions.providers.openai_client import openai_client
-from pipeline.sessions.providers.protocol import Fault, Reply, Request
+from pipeline.sessions.providers.protocol import Fault, Json, Reply, Request
 
 
 class OpenAIChat:
@@ -30,10 +30,10 @@ class OpenAIChat:
 
     def _call(self, request: Request, cap: str) -> Reply:
         stream = ChatStream()
-        body = chat_body(request) | {cap: request.max_tokens}
+        body: Json = chat_body(request) | {cap: request.max_tokens}
         with (
             self._connection.faults(openai.OpenAIError),
-            self._client.chat.completions.create(model=self._name, **body) as chunks,
+            self._client.chat.completions.create(model=self._name, stream=True, **body) as chunks,
         ):
             for chunk in chunks:
                 stream.add(chunk.to_dict(warnings=False))
