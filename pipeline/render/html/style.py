@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from colorsys import hls_to_rgb, rgb_to_hls
 
 from pipeline.document import theme as colours
-from pipeline.document.theme import Theme, luminance, mix
+from pipeline.document.theme import Theme, luminance
 from pipeline.render.highlight import COLOURS, DARK_COLOURS
 from pipeline.render.html.markup import template
 
@@ -20,9 +21,6 @@ _CJK = {
 def stylesheet(theme: Theme, lang: str, *, paged: bool = False) -> str:
     """With `paged`, only what WeasyPrint understands."""
     cjk = [names for pattern, names in _CJK.items() if re.match(rf"{pattern}\b", lang, re.I)]
-    bright = theme.accent
-    while luminance(bright) < 0.4:
-        bright = mix(bright, "FFFFFF", 0.1)
     values = {
         "ink": colours.INK,
         "muted": colours.MUTED,
@@ -31,7 +29,7 @@ def stylesheet(theme: Theme, lang: str, *, paged: bool = False) -> str:
         "highlight": colours.HIGHLIGHT,
         "accent": theme.accent,
         "link": theme.ink_accent,
-        "bright": bright,
+        "bright": _bright(theme.accent),
         "paper": theme.paper,
         "cjk": cjk[-1] if cjk else _CJK["zh"],
         "font": _first(theme.font),
@@ -48,6 +46,15 @@ def stylesheet(theme: Theme, lang: str, *, paged: bool = False) -> str:
 def enclosed(css: str) -> str:
     """A user's CSS, unable to end the `style` element that holds it. To CSS, `\\/` is a plain `/`."""
     return re.sub(r"</(?=style)", r"<\\/", css, flags=re.I)
+
+
+def _bright(colour: str) -> str:
+    """Lightened until it reads on a dark page. Mixing in white would turn it grey."""
+    hue, lightness, saturation = rgb_to_hls(*(channel / 255 for channel in bytes.fromhex(colour)))
+    while luminance(colour) < 0.4:
+        lightness += 0.02
+        colour = bytes(round(channel * 255) for channel in hls_to_rgb(hue, lightness, saturation)).hex()
+    return colour
 
 
 def _first(font: str) -> str:

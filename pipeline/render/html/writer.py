@@ -262,7 +262,7 @@ class Writer:
             box = attributes = ""
             if item.checked is not None:
                 box = f'<input type="checkbox" disabled{" checked" if item.checked else ""}> '
-                attributes = ' class="task done"' if item.checked else ' class="task"'
+                attributes = ' class="task"'
             blocks = item.blocks
             if blocks and isinstance(first := blocks[0], tree.Paragraph):
                 self.at = first.at
