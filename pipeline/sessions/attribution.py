@@ -92,7 +92,7 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
                 counts["sentences_removed"] += 1
             elif not sentence.claim or sentence.text.strip() not in said or marker.strip():
                 said.add(sentence.text.strip())
-                kept.append((sentence.text, sentence.labels or (otherwise if sentence.claim else [])))
+                kept.append((sentence.text, sentence.labels or (otherwise if sentence.claim or kept else [])))
         if kept or not sentences:
             kept_lines.append(marker + _cited(kept))
     prose = re.sub(r"\n{3,}", "\n\n", "\n".join(_without_empty_sections(kept_lines)))

@@ -55,7 +55,8 @@ def test_only_what_was_shown_is_cited_embedded_or_charted(studio, server):
     studio.write({"other/pay.md": "Wages are PRIVATE.", "other/pay.csv": "who,pay\nPRIVATE,1\n"})
     studio.write(recipe("{id: summary, for_each: wiki/kiln.md, prompt: Go.}"))
     server.script = [
-        "A.^[wiki/kiln.md#firing] B.^[kiln#Nowhere] C. ^[wiki/glaze.md] D.^[wiki/kiln.md; wiki/made-up.md]\n\n"
+        "A.^[wiki/kiln.md#firing] B.^[kiln#Nowhere] C. ^[wiki/glaze.md] "
+        "D.^[wiki/kiln.md; wiki/made-up.md]\n\n"
         "`x^[2]`\n\n![[other/pay]]\n\n```table\ndata: other/pay.csv\n```\n"
     ]
     assert "left out 2 citations" in studio.run("build").stderr

@@ -22,7 +22,7 @@ def _tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
     """Yield each bfloat16 tensor as float32."""
     for path in sorted(folder.glob("*.safetensors")):
         raw = np.memmap(path, np.uint8, "r")
-        start = 8 + struct.unpack("<_Q", raw[:8].tobytes())[0]
+        start = 8 + struct.unpack("<Q", raw[:8].tobytes())[0]
         header = json.loads(raw[8:start].tobytes())
         header.pop("__metadata__", None)
         for name, entry in header.items():
