@@ -15,9 +15,12 @@ from pipeline.document.tree import Column, Value
 _Choice = TypeVar("_Choice", Mark, Order)
 
 TEXT = Column("")
+TOTAL = re.compile(
+    r"(?i)((grand|overall|sub)[- ]?)?(total[es]?|sum(me)?|gesamt(summe)?|totaal|итого|[合总總小][计計]):?"
+)
 _MISSING = {"", "-", "--", "–", "—", "?", ".", "..", "…", "na", "n/a", "n.a.", "nan", "none", "null", "tbd"}
 _BOOLEANS = {"true": True, "false": False}
-_VERSION_NAME = re.compile(r"(?i)\b(version|ver|release|section|clause)\b|版本")
+VERSION_NAME = re.compile(r"(?i)\b(version|ver|release|section|clause)\b|版本")
 _ID_NAME = re.compile(r"(?i)(\b|_)(id|no|nr|number|code|phone|tel|mobile|isbn|ean|upc|sku|account|card)\b|号")
 _LEADING_ZERO = re.compile(r"\n0\d")
 
@@ -113,7 +116,7 @@ class TextColumn:
         dotted = [shape for shape in self._counts if re.fullmatch(r"9+(\.9+)+", shape)]
         if not dotted:
             return False
-        if _VERSION_NAME.search(self.name) or any(
+        if VERSION_NAME.search(self.name) or any(
             not spellings(shape) and not could_be_date(shape) for shape in dotted
         ):
             return True
@@ -148,7 +151,7 @@ class TextColumn:
     def _dates(self) -> dict[Order, dict[str, str]]:
         # Dates come in few shapes, and prose in as many as it has cells.
         common = self._counts.most_common(1000)
-        shapes = [shape for shape, _ in common if shape.count("9") > 2 and could_be_date(shape)]
+        shapes = [shape for shape, _ in common if could_be_date(shape)]
         cells = dict.fromkeys(self._having(shapes)) if self._is_most(shapes) else {}
         day_first = read_dates(cells, "day-first")
         either = any(re.match(r"99?[-/]9", shape) for shape in shapes)
@@ -179,12 +182,14 @@ def habits_of(columns: Sequence[TextColumn], usual: Habits) -> Habits:
 def read_cells(column: TextColumn, habits: Habits) -> list[tuple[Value, Column]]:
     """Each cell with a kind of its own, for a table that has `$5` above `12%`."""
     cells: list[tuple[Value, Column]] = [(cell or None, TEXT) for cell in column.cells]
-    if column.is_label or len(column.orders) > 1:
-        return cells
     own = habits_of([column], habits)
     alike = defaultdict(list)
     for index, shape in enumerate(column.shapes):
-        if spellings(shape) or (shape.count("9") > 2 and could_be_date(shape)):
+        if ways := spellings(shape):
+            is_value = not column.is_label or any(way.unit for way in ways.values())
+        else:
+            is_value = could_be_date(shape) and len(column.orders) < 2
+        if is_value:
             alike[shape].append(index)
     for indexes in alike.values():
         typed = TextColumn("", [column.cells[index] for index in indexes]).read(own)

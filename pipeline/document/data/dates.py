@@ -30,7 +30,7 @@ _FORMS = (
 
 
 def could_be_date(shape: str) -> bool:
-    return 6 <= len(shape) <= 50 and _match(shape) is not None
+    return 6 <= len(shape) <= 50 and shape.count("9") > 2 and _match(shape) is not None
 
 
 def read_dates(cells: Iterable[str], order: Order) -> dict[str, str]:

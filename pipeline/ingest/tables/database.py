@@ -13,12 +13,11 @@ import msgspec
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Problem, Report, count, nearest, problem
-from pipeline.document.data.columns import TextColumn, is_missing, one_line
+from pipeline.document.data.columns import TOTAL, TextColumn, is_missing, one_line
 from pipeline.document.tree import Column, DataTable, Value
 from pipeline.document.values import NUMERIC
 from pipeline.ingest.tables import lineage
 from pipeline.ingest.tables.grid import MOST_CELLS, Cell, Grid, check_cells
-from pipeline.ingest.tables.layout import TOTAL
 from pipeline.ingest.tables.native import read_native
 from pipeline.ingest.tables.records import as_cell
 

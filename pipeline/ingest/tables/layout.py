@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from pipeline.document.data.columns import is_missing
+from pipeline.document.data.columns import TOTAL, is_missing
 from pipeline.document.data.dates import could_be_date
 from pipeline.document.data.numbers import shapes_of, spellings
 from pipeline.ingest.tables.grid import Cell, Grid
 from pipeline.ingest.tables.native import as_text
 
-TOTAL = re.compile(
-    r"(?i)((grand|overall|sub)[- ]?)?(totals?|sum|summe|gesamt(summe)?|totale|totaal|итого|[合总總小][计計]):?"
-)
 _NOTE = re.compile(r"(?i)[*#†]|(sources?|notes?|generated|exported|printed)\b|\(?\d+ rows\b")
 _SAMPLE = 20  # rows that are looked at to tell what a table holds
 
@@ -77,7 +74,7 @@ def _is_figure(cell: Cell) -> bool:
     if not isinstance(cell, str):
         return True
     shape = shapes_of(cell.strip())[0]
-    return bool(spellings(shape)) or (shape.count("9") > 2 and could_be_date(shape))
+    return bool(spellings(shape)) or could_be_date(shape)
 
 
 def _is_period(cell: Cell) -> bool:

@@ -8,13 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report, problem
-from pipeline.document.data.columns import Habits, TextColumn, Typed, habits_of, one_line
+from pipeline.document.data.columns import TOTAL, Habits, TextColumn, Typed, habits_of, one_line
 from pipeline.document.data.numbers import shapes_of, spellings
 from pipeline.document.tree import Block, Column, DataTable, Heading, Page, Paragraph, Target, Value
 from pipeline.document.values import NUMERIC, show, total
 from pipeline.ingest.tables import RECORDS, WORKBOOKS
 from pipeline.ingest.tables.grid import MOST_BYTES, Grid
-from pipeline.ingest.tables.layout import TOTAL, Region, find_tables
+from pipeline.ingest.tables.layout import Region, find_tables
 from pipeline.ingest.tables.native import read_native
 
 _AS_WRITTEN = Habits()

@@ -1,0 +1,146 @@
+"""Cells as XML. Bare values are written a column at a time, which is what makes a large sheet quick."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from heapq import nlargest
+from math import isfinite
+from typing import Any
+from unicodedata import east_asian_width
+
+from pipeline.document.tree import Column, Value
+from pipeline.document.values import NUMERIC, number_format, show
+from pipeline.render.office.package import escape
+from pipeline.render.xlsx.markup import letters, literal
+from pipeline.render.xlsx.model import Cell, Field, Role
+from pipeline.render.xlsx.styles import Look, Styles
+
+_EPOCH = datetime(1899, 12, 30)
+_DAY = timedelta(days=1)
+_FIRST_DATE = "1900-03"  # Excel has no earlier dates, but for two months that it gets wrong
+_DATES = ("date", "datetime")
+_NARROWEST = 9
+_PICTURE_COLUMN = 88  # characters that take up a picture's greatest width
+_LONGEST_NAME = 24  # characters of a header that widen its column; more wrap
+_BUTTON = 4  # characters that a filter's button covers
+
+Linker = Callable[[str, Cell], bool]  # makes the named cell a link, and says whether it could
+
+
+def text_width(text: str) -> int:
+    """Roughly, in digits."""
+    if "\n" in text:
+        return max(map(text_width, text.split("\n")))
+    wide = 0 if text.isascii() else sum(east_asian_width(letter) in "WF" for letter in text[:200])
+    return len(text) + wide + sum(map(str.isupper, text[:200])) // 3
+
+
+class ColumnWriter:
+    def __init__(self, field: Field, index: int, foot: Cell | None, styles: Styles, link: Linker) -> None:
+        self.field, self.letters, self.styles, self.link = field, letters(index), styles, link
+        column = field.column
+        self.align = field.align or ("right" if column.kind in NUMERIC else "")
+        needed = self._needed()
+        self.wrap = needed > field.widest or (Cell in field.types and any("\n" in text for text in field.texts))
+        name = min(text_width(column.name), _LONGEST_NAME) + _BUTTON
+        total = text_width(show(foot.value, foot.column)) + 1 if foot else 0
+        self.width = max(min(max(needed, total), field.widest) + 2, name + 1, _NARROWEST)
+
+    def header(self, row: int) -> str:
+        indent = 2 * (self.align == "right")  # clear of the filter's button
+        look = Look("head", "General", self.align, True, indent)
+        return _tag(f"{self.letters}{row}", self.styles.index(look), self.field.column.name or None)
+
+    def rows(self, start: int, stop: int, numbers: Sequence[str]) -> list[str]:
+        """The cells from `start` to `stop`, given their rows' numbers."""
+        field, letters = self.field, self.letters
+        values: Sequence[Any] = field.values[start:stop]
+        if Cell in field.types:
+            return [self.cell(cell, number) for cell, number in zip(values, numbers, strict=True)]
+        kind, types = field.column.kind, field.types - {type(None)}
+        style = self.styles.index(self._look(field.column, "body", types == {int}))
+        if kind in _DATES:
+            serials = {value: _stored(value, field.column) for value in set(values)}
+            values = list(map(serials.__getitem__, values))
+            types = set(map(type, serials.values())) - {type(None)}
+        if types <= {int, float} and isfinite(sum(filter(None, values))):
+            before, after = f'" s="{style}"><v>', "</v></c>"
+        elif types == {str} and not any(text[:1] == " " or text[-1:] == " " for text in values if text):
+            before, after = f'" s="{style}" t="inlineStr"><is><t>', "</t></is></c>"
+            if (joined := "".join(filter(None, values))) != literal(joined):
+                values = [text and literal(text) for text in values]
+        else:
+            return [_tag(letters + number, style, value) for value, number in zip(values, numbers, strict=True)]
+        start_tag, empty = f'<c r="{letters}', f'" s="{style}"/>'
+        return [
+            f"{start_tag}{number}{empty}" if value is None else f"{start_tag}{number}{before}{value}{after}"
+            for value, number in zip(values, numbers, strict=True)
+        ]
+
+    def cell(self, cell: Cell, row: str) -> str:
+        name, role = self.letters + row, cell.role
+        if (cell.url or cell.target) and self.link(name, cell) and role in ("body", "strong"):
+            role = "link"
+        style = self.styles.index(self._look(cell.column, role, isinstance(cell.value, int), cell.indent))
+        if cell.formula:
+            return f'<c r="{name}" s="{style}"><f>{escape(cell.formula)}</f><v>{cell.value}</v></c>'
+        if not cell.runs:
+            return _tag(name, style, _stored(cell.value, cell.column))
+        runs = "".join(f"<r>{self.styles.run(role, styles)}{_text(text)}</r>" for text, styles in cell.runs)
+        return f'<c r="{name}" s="{style}" t="inlineStr"><is>{runs}</is></c>'
+
+    def _look(self, column: Column, role: Role, is_whole: bool, indent: int = 0) -> Look:
+        if role in ("title", "remark"):
+            return Look(role, wrap=True)
+        code = number_format(column)
+        if column.kind == "number" and code == "General" and is_whole:
+            code = "0"  # General turns twelve digits into 1.23457E+11
+        elif column.kind == "text" and not self.wrap and role == "body":
+            code = "@"  # so that 007 is still 007 after someone edits it
+        align = self.align or ("left" if column.kind != "text" else "")
+        # A number hard against the text in the next column is hard to read.
+        return Look(role, code, align, self.wrap, indent or int(align == "right"))
+
+    def _needed(self) -> int:
+        """The width of the widest cell."""
+        field = self.field
+        if Cell in field.types:
+            cells = [cell for cell in field.values if isinstance(cell, Cell)]
+            if any(cell.picture for cell in cells):
+                return max(field.widest + 1, _PICTURE_COLUMN)
+            texts = [" " * (2 * cell.indent + 1) + show(cell.value, cell.column) for cell in cells]
+        else:
+            texts = nlargest(50, field.texts, key=len)
+            if field.types & {int, float}:
+                numbers = [value for value in field.values if isinstance(value, int | float)]
+                some = (min(numbers), max(numbers), *numbers[:200])
+                texts += [f" {show(number, field.column)}" for number in some]
+            if field.column.kind == "datetime":
+                texts = [text[:19] for text in texts]
+        return max(map(text_width, nlargest(50, texts, key=len)), default=0)
+
+
+def _stored(value: Value, column: Column) -> Value:
+    """Excel holds a date as a count of days."""
+    if column.kind not in _DATES or not isinstance(value, str):
+        return value
+    try:
+        days = (datetime.fromisoformat(value) - _EPOCH) / _DAY
+    except (ValueError, TypeError):
+        return value
+    if value < _FIRST_DATE or value[4] != "-":
+        return show(value, column)
+    return int(days) if days.is_integer() else days
+
+
+def _text(text: str) -> str:
+    kept = ' xml:space="preserve"' if text[:1].isspace() or text[-1:].isspace() or "\n" in text else ""
+    return f"<t{kept}>{literal(text)}</t>"
+
+
+def _tag(name: str, style: int, value: Value) -> str:
+    start = f'<c r="{name}" s="{style}"'
+    if isinstance(value, str):
+        return f'{start} t="inlineStr"><is>{_text(value)}</is></c>'
+    if isinstance(value, bool):
+        return f'{start} t="b"><v>{value:d}</v></c>'
+    return f"{start}/>" if value is None or not isfinite(value) else f"{start}><v>{value}</v></c>"

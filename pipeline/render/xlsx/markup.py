@@ -1,0 +1,44 @@
+"""The small pieces of SpreadsheetML: templates, cell names and text."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from pipeline.render.office.package import escape
+
+_CODED = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def fill(template: str, **values: object) -> str:
+    return _template(template).format_map(values)
+
+
+def letters(column: int) -> str:
+    """The name of a column that is counted from 0."""
+    rest, last = divmod(column, 26)
+    return (letters(rest - 1) if rest else "") + chr(ord("A") + last)
+
+
+def quoted(sheet: str) -> str:
+    """A sheet's name as a formula spells it."""
+    return "'" + sheet.replace("'", "''") + "'"
+
+
+def literal(text: str) -> str:
+    """Escape text for XML, and for Excel, which would read `_x0041_` as an A."""
+    return escape(_CODED.sub("_x005F_", text) if "_x" in text else text)
+
+
+def length(text: str) -> int:
+    """As Excel counts it: an emoji is two."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def cut(text: str, most: int) -> str:
+    return text.encode("utf-16-le")[: 2 * most].decode("utf-16-le", "ignore")
+
+
+@cache
+def _template(name: str) -> str:
+    text = (Path(__file__).with_name("parts") / f"{name}.xml").read_text(encoding="utf-8")
+    return "".join(map(str.strip, text.splitlines()))
