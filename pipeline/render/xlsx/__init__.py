@@ -26,8 +26,12 @@ def render(report: Report, document: Document) -> bytes:
     for sheet in about:
         sheet.name = names.new(sheet.title)
     sheets = [
-        part for sheet in (*reading.sheets, *about) for part in limits.fit(report, sheet, names, label.continued)
+        part
+        for sheet in (*reading.sheets, *about)
+        for part in limits.fit(report, sheet, names, label.continued)
     ]
-    contents = overview.contents(document, sheets, pictures.of_logo(report, document) if document.theme.logo else None)
+    contents = overview.contents(
+        document, sheets, pictures.of_logo(report, document) if document.theme.logo else None
+    )
     contents.name = first
     return Book(report, document).write([contents, *sheets])

@@ -86,5 +86,7 @@ class Book:
             )
             for index, (kind, column, row, (width, height), alt, link) in enumerate(shapes, 2)
         )
-        self._add(f"xl/drawings/drawing{number}.xml", "drawing", XML + fill("drawing", shapes=anchors), related)
+        self._add(
+            f"xl/drawings/drawing{number}.xml", "drawing", XML + fill("drawing", shapes=anchors), related
+        )
         return f"../drawings/drawing{number}.xml"

@@ -40,7 +40,9 @@ class ColumnWriter:
         column = field.column
         self.align = field.align or ("right" if column.kind in NUMERIC else "")
         needed = self._needed()
-        self.wrap = needed > field.widest or (Cell in field.types and any("\n" in text for text in field.texts))
+        self.wrap = needed > field.widest or (
+            Cell in field.types and any("\n" in text for text in field.texts)
+        )
         name = min(text_width(column.name), _LONGEST_NAME) + _BUTTON
         total = text_width(show(foot.value, foot.column)) + 1 if foot else 0
         self.width = max(min(max(needed, total), field.widest) + 2, name + 1, _NARROWEST)
@@ -69,7 +71,9 @@ class ColumnWriter:
             if (joined := "".join(filter(None, values))) != literal(joined):
                 values = [text and literal(text) for text in values]
         else:
-            return [_tag(letters + number, style, value) for value, number in zip(values, numbers, strict=True)]
+            return [
+                _tag(letters + number, style, value) for value, number in zip(values, numbers, strict=True)
+            ]
         start_tag, empty = f'<c r="{letters}', f'" s="{style}"/>'
         return [
             f"{start_tag}{number}{empty}" if value is None else f"{start_tag}{number}{before}{value}{after}"

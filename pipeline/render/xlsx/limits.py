@@ -48,7 +48,9 @@ def fit(report: Report, sheet: Sheet, names: Names, continued: str) -> list[Shee
     parts = [sheet]
     if sheet.height > MOST_ROWS:
         parts = [_part(sheet, start, names) for start in range(0, sheet.height, MOST_ROWS)]
-        report.note(sheet.at, f'"{sheet.title}" has more rows than a sheet can hold, and runs over {len(parts)}')
+        report.note(
+            sheet.at, f'"{sheet.title}" has more rows than a sheet can hold, and runs over {len(parts)}'
+        )
     last = parts[-1]
     for index, field in enumerate(last.fields):
         if field.column.total and last.height and last.foot[index].value is not None:
@@ -93,4 +95,7 @@ def _spill_long_text(report: Report, sheet: Sheet, continued: str) -> None:
         sheet.fields.append(Field(Column(f"{name} ({continued})" if name else ""), rests))
         sheet.foot += [Cell(role="total")] * bool(sheet.foot)
         if name == field.column.name:
-            report.note(sheet.at, f"a cell holds over Excel's {LONGEST_TEXT:,} characters, and goes on in a new column")
+            report.note(
+                sheet.at,
+                f"a cell holds over Excel's {LONGEST_TEXT:,} characters, and goes on in a new column",
+            )

@@ -141,7 +141,12 @@ class Reading:
             runs = (*cell.runs, (f" {numbers}", frozenset[str]())) if cell.runs else ()
             cell = replace(cell, value=f"{text_of(cell)} {numbers}", runs=runs)
         source = words.source_cell() if words.sources else _BLANK
-        if not cell.value and source.value and self.lines and self.lines[-1].text.target.startswith("/sheet/"):
+        if (
+            not cell.value
+            and source.value
+            and self.lines
+            and self.lines[-1].text.target.startswith("/sheet/")
+        ):
             self.sheets[-1].source = "; ".join(filter(None, (self.sheets[-1].source, text_of(source))))
         elif cell.value or source.value:
             self._add(cell, depth, source)
@@ -154,7 +159,9 @@ class Reading:
         pieces = list(_pieces(text_of(cell)))
         cells = [replace(cell, value=piece, runs=()) for piece in pieces] if len(pieces) > 1 else [cell]
         for each in cells:
-            self.lines.append(Line(self._title, replace(each, indent=min(depth, 8)), source, cell.role != "heading"))
+            self.lines.append(
+                Line(self._title, replace(each, indent=min(depth, 8)), source, cell.role != "heading")
+            )
 
 
 def _pieces(text: str) -> Iterator[str]:

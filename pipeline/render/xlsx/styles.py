@@ -79,7 +79,9 @@ class Styles:
     def xml(self) -> str:
         custom = dict.fromkeys(look.code for look in self._looks if look.code not in _BUILT_IN)
         ids = {code: number for number, code in enumerate(custom, _FIRST_CUSTOM)}
-        codes = "".join(f'<numFmt numFmtId="{number}" formatCode="{escape(code)}"/>' for code, number in ids.items())
+        codes = "".join(
+            f'<numFmt numFmtId="{number}" formatCode="{escape(code)}"/>' for code, number in ids.items()
+        )
         styles = [self._style(look, (_BUILT_IN | ids)[look.code]) for look in self._looks]
         return XML + fill(
             "styles",

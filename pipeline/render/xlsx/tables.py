@@ -69,7 +69,9 @@ def typed(document: Document, names: Sequence[str], rows: Sequence[Sequence[Cell
     """Rows of text into columns in which each cell that spells a number or a date is one."""
     versions = [bool(VERSION_NAME.search(text_of(row[0]))) for row in rows]
     texts = [
-        TextColumn(name, [_readable(row[index], is_version) for row, is_version in zip(rows, versions, strict=True)])
+        TextColumn(
+            name, [_readable(row[index], is_version) for row, is_version in zip(rows, versions, strict=True)]
+        )
         for index, name in enumerate(names)
     ]
     habits = habits_of(texts, Habits("point" if document.lang[:2].lower() in _DECIMAL_POINT else None))

@@ -64,7 +64,9 @@ class Words:
                     yield "\n", styles
                 case tree.Link():
                     yield from self._runs(inline.children, styles, followed)
-                    if inline is not followed and plain(inline.children) != inline.url.removeprefix("mailto:"):
+                    if inline is not followed and plain(inline.children) != inline.url.removeprefix(
+                        "mailto:"
+                    ):
                         yield f" ({inline.url})", styles
                 case tree.PageLink():
                     yield from self._runs(inline.children, styles, followed)

@@ -119,7 +119,9 @@ class Worksheet:
             yield "</row>".join(map("".join, zip(tags, *cells, strict=True))) + "</row>"
         row = self._last_row + 1
         if sheet.foot:
-            totals = "".join(each.cell(cell, str(row)) for each, cell in zip(columns, sheet.foot, strict=True))
+            totals = "".join(
+                each.cell(cell, str(row)) for each, cell in zip(columns, sheet.foot, strict=True)
+            )
             yield f'<row r="{row}">{totals}</row>'
             row += 1
         if sheet.source:
