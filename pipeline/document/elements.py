@@ -145,7 +145,11 @@ def _content(element: Element) -> list[Part]:
     if name in _DIVISIONS:
         return [*as_blocks(loose(element.parts), at)]
     if name in _MEDIA and (address := attributes.get("src") or attributes.get("data")):
-        return [urls.link(address, (attributes.get("title") or address,), at.line), " ", *element.parts]
+        return [
+            urls.link(address, joined([attributes.get("title") or address]), at.line),
+            " ",
+            *element.parts,
+        ]
     match name:
         case "a" if address := attributes.get("href"):
             return _wrap(element, lambda children: urls.link(address, children, at.line))

@@ -44,12 +44,13 @@ from pipeline.document.tree import (
 # Only what could be read as markup where it stands. At either end of a text, the neighbour is unknown.
 _MARKUP = re.compile(
     r"\\(?![A-Za-z0-9 ])|`|\*(?:(?! )|(?<! \*))|_(?:(?![^\W_])|(?<![^\W_]_))|<(?=[A-Za-z/!?]|$)|&(?=#?\w+;)"
-    r"|\](?=[(:])|\[(?=[\[^!])|\[(?<=\^\[)|~(?:(?=~|$)|(?<=\S~))|%(?=%)|=(?==\S)(?<!==)"
-    r"|\$(?![\s\d])|\$(?<=\S\$)(?!\d)|\#(?<!\S\#)(?=[^\W\d])|\^(?<!\S\^)(?=[\w-]+$)"
+    r"|\](?=[(:])|\[(?=[\[^!])|\[(?<=\^\[)|~(?:(?=~|$)|(?<! ~))|%(?=%)|=(?==(?! ))(?<!==)"
+    r"|\$(?![\s\d])|\$(?<=\S\$)(?!\d)|\#(?<![\w/&]\#)(?=[\d/-]*[^\W\d])|\^(?<!\S\^)(?=[\w-]+$)"
 )
 _BLOCK_START = re.compile(
     r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[>|]|#{1,6}(?: |$)|[-+*](?: |$)|[-=: |]+$|\[[ xX]\] ))", re.MULTILINE
 )
+_OPENING = re.compile(r"(?<!\\)(?:\\\\)*[!^\[]$")
 _RULES = {"": "---", "left": ":--", "center": ":-:", "right": "--:"}
 _TAGS: dict[Style, str] = {
     "emphasis": "em",
@@ -173,7 +174,7 @@ class Writer:
         return _BLOCK_START.sub(r"\g<0>\\", self.inlines(children).strip(" "))
 
     def heading(self, heading: Heading) -> str:
-        text = re.sub(r"(?<= )#+$", r"\\\g<0>", self.line(heading.children))
+        text = re.sub(r"(?<![^ ])#+$", r"\\\g<0>", self.line(heading.children))
         return f"{'#' * heading.level} {text}"
 
     def target(self, target: Target) -> str:
@@ -245,7 +246,7 @@ class Writer:
                 text = self._styled(inline, parts[-1][-1:], after)
             else:
                 text = self._inline(inline)
-            if text.startswith("[") and re.search(r"(?<!\\)[!^\[]$", parts[-1][-2:]):
+            if text.startswith(("[", "^[")) and _OPENING.search(parts[-1][-9:]):
                 parts[-1] = f"{parts[-1][:-1]}\\{parts[-1][-1]}"
             elif parts[-1].endswith("]") and (text[:1] == "(" or (text[:1] == ":" and len(parts) == 2)):
                 text = f"\\{text}"  # or else a link, or a definition
@@ -298,9 +299,16 @@ class Writer:
         mark, tag = self._marks.get(styled.style), _TAGS[styled.style]
         edges = (((before + lead)[-1:], inner[0]), ((trail + after)[:1], inner[-1]))
         # CommonMark sees no mark that has punctuation within it and a letter without.
-        if not mark or any(
-            inside.isspace() or mark[0] in (outside, inside) or (outside.isalnum() and not inside.isalnum())
-            for outside, inside in edges
+        fragile = mark == "==" and (inner[0] == ">" or "=" in inner or "\\" in inner or before.isalnum())
+        if (
+            not mark
+            or fragile
+            or any(
+                inside.isspace()
+                or mark[0] in (outside, inside)
+                or (outside.isalnum() and not inside.isalnum())
+                for outside, inside in edges
+            )
         ):
             return f"{lead}<{tag}>{inner}</{tag}>{trail}"
         return f"{lead}{mark}{inner}{mark}{trail}"

@@ -1,6 +1,7 @@
 """From the name in a link to the file that it means, or else to the one that it may have meant."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,6 +17,7 @@ from pipeline.engine.files import listing
 from pipeline.ingest.pages import MARKDOWN, head, page, suffix
 
 _INDEX_PAGES = ("index", "README", "_index")
+_NUMBERS = re.compile(r"\d+")
 _RAREST_PARTS = 6
 _MOST_SHARING = 200
 _MOST_COMPARED = 4
@@ -90,8 +92,7 @@ class _Files(Struct, frozen=True, dict=True):
 def _loosely(name: str) -> str:
     """Folded, except that C, C# and C++ stay apart, as do v2.1 and v21."""
     marked = name.replace("+", "plus").replace("#", "sharp")
-    digits = "".join(each if each.isdigit() else " " for each in name).split()
-    return f"{fold(marked)} {digits}"
+    return " ".join((fold(marked), *_NUMBERS.findall(name)))
 
 
 class _Titles(Struct, frozen=True, dict=True):

@@ -58,11 +58,11 @@ def quoted(blocks: Blocks, marked: bool, at: Place) -> Quote | Callout:
     return Quote(blocks)
 
 
-def with_ids(blocks: Blocks, anchors: Anchors) -> Blocks:
+def with_ids(blocks: Blocks, ids: frozenset[str], anchors: Anchors) -> Blocks:
     """A paragraph may end in `^id`; on a line of its own, that names the block before."""
     result: list[Block] = []
     for block in blocks:
-        if isinstance(block, Paragraph) and (found := _block_id(block.children)):
+        if isinstance(block, Paragraph) and (found := block_id(block.children, ids)):
             target = Target(anchors.new(found[1]))
             if children := trimmed((*block.children[:-1], found.string[: found.start()])):
                 result += (target, Paragraph(children, block.at))
@@ -73,12 +73,12 @@ def with_ids(blocks: Blocks, anchors: Anchors) -> Blocks:
     return tuple(result)
 
 
-def _block_id(children: Inlines) -> re.Match[str] | None:
-    last = children[-1]
+def block_id(children: Inlines, ids: frozenset[str]) -> re.Match[str] | None:
+    last = children[-1] if children else ""
     if not isinstance(last, str) or "^" not in last or not (found := BLOCK_ID.search(last)):
         return None
     is_power = found[0][0] == "^" and len(children) > 1 and not isinstance(children[-2], Image)
-    return None if is_power else found
+    return None if is_power or found[1] not in ids else found
 
 
 def caption_of(children: Inlines) -> Inlines:

@@ -46,6 +46,7 @@ _ALIGNS: dict[str, Align] = {"Left": "left", "Center": "center", "Right": "right
 _UNSORTED = BLOCK_TYPES | {Open, Close}
 _NESTING = frozenset({*_STYLES, "List", "BlockQuote", "Image"})
 _CALLOUT = re.compile(rb"[ \t]*>[ \t]*\[![^\]\s][^\]\n]*\](?!\()")
+_BLOCK_IDS = re.compile(r"\^[\w-]+")
 _HEADING_ID = re.compile(r"\{#([\w:.-]+)\}$")
 _FIRST_TAG = re.compile(r"\s*</?([A-Za-z][\w-]*)")
 _MENTION = re.compile(r"\s*<\w+> +\w")
@@ -68,10 +69,11 @@ class Shared:
 class Builder:
     def __init__(self, shared: Shared, draft: Draft) -> None:
         self._shared, self._held, self._draft = shared, shared.held, draft
-        self._data = draft.text.encode()
+        text = shared.held.hold_entities(draft.text)
+        self._data = text.encode()
         self._line_ends = list(accumulate(len(line) + 1 for line in self._data.split(b"\n")))
-        self._events: Iterator[Event] = events(draft.text)
-        self._has_ids = "^" in draft.text
+        self._events: Iterator[Event] = events(text)
+        self._ids = frozenset(_BLOCK_IDS.findall(text))  # an escaped `\^` is held, and so not among them
         self._has_tables = False
         self._in_link = self._title_next = False
         self._checked: bool | None = None
@@ -143,7 +145,7 @@ class Builder:
                 if part:
                     self._add_words(content, part)
                 continue
-            find = self._held.finds[int(part)]
+            find = self._held.finds[int(part or 0)]
             if isinstance(find, PageLink):
                 label = plain(find.children)
                 if label != find.target and any(mark in label for mark in "*`~"):
@@ -229,9 +231,9 @@ class Builder:
 
     def _blocks(self, content: Content, at: Place) -> Blocks:
         result = as_blocks(self._paired(content, at), at)
-        if self._has_ids:
-            result = blocks.with_ids(result, self._shared.anchors)
-        return blocks.with_captions(result) if self._has_tables and len(result) > 1 else result
+        if self._has_tables and len(result) > 1:
+            result = blocks.with_captions(result)
+        return blocks.with_ids(result, self._ids, self._shared.anchors) if self._ids else result
 
     def _paragraph(self, content: Content, at: Place) -> None:
         titled, self._title_next = self._title_next, False
@@ -255,7 +257,7 @@ class Builder:
             yield from (each for each in content if isinstance(each, Target))
         children = trimmed(self._inlines(content, span))
         last = children[-1] if children and isinstance(children[-1], str) else ""
-        if found := _HEADING_ID.search(last) or blocks.BLOCK_ID.search(last):
+        if found := _HEADING_ID.search(last) or (self._ids and blocks.block_id(children, self._ids)):
             yield Target(self._shared.anchors.new(found[1]))
             children = trimmed((*children[:-1], last[: found.start()]))
         if children:

@@ -16,12 +16,13 @@ from pipeline.document.markup import INLINE_NOTE, Close, Open, Token
 from pipeline.document.text import clean
 from pipeline.document.tree import Cite, Image, Math, MathBlock, PageLink
 
-# No cleaned text holds these two characters. To the parser they are letters.
+# No cleaned text holds U+FFFE or U+FFFF, which to the parser are letters. Emphasis depends on whether its
+# marks touch punctuation, so a stand-in has some at each end, as the syntax that it replaces has.
 MARK = "\ufffe"
-STAND_IN = re.compile("\ufffe(\\d+)\uffff")
-NOTHING = "\ufffe0\uffff"
+STAND_IN = re.compile("¡\ufffe(\\d+)\uffff¡|\ufffe\uffff")
+NOTHING = "\ufffe\uffff"
 
-_TRIGGER = re.compile(r"\[\[|\\.|\$\$?|\^\[|==|\]\(|://|&#|&NewLine;|<code|<pre")
+_TRIGGER = re.compile(r"\[\[|\\.|\$\$?|\^\[|==|\]\(|://|<code|<pre")
 _WIKILINK = re.compile(
     r"\[\[(?! -|\s*\]\])((?:[^\[\]\n`|]|\[[^\[\]\n`|]*\])+)"
     r"(?:\|((?:[^\[\]\n]|\[[^\[\]\n]*\])*))?\]\](?!\([^\s)]*[/.#][^\s)]*\))"
@@ -37,8 +38,8 @@ _DOLLARS = re.compile(r"\$(?!\s)((?:[^$\\`\n]|\\.|\n(?![ \t]*(?:[\n>#|]|[-*+] |\
 _DISPLAY = re.compile(r"(?<!\$)\$\$((?:[^$\\`]|\\[\s\S]|\$(?!\$))+)\$\$(?!\$)")
 _PARENTHESES = re.compile(r"\\\(((?:[^\\`\n]|\\[^()]|\n(?!\s*\n))+)\\\)")
 _BRACKETS = re.compile(r"\\\[((?:[^\\`\n]|\\[^\[\]]|\n(?!\s*\n))+)\\\]")
-_HIGHLIGHT = re.compile(r"(?<!=)==(?![\s=>])((?:[^=\n]|=(?!=)|\n(?!\s*\n))+)(?<!\s)==(?!=)")
-_ENTITY = re.compile(r"&#\d{1,7};|&#[xX][0-9a-fA-F]{1,6};|&NewLine;")
+_HIGHLIGHT = re.compile(r"(?<!=)==(?![\s=>])((?:[^=\n]|=(?!=)|\n(?!\s*\n))+)(?<![\s\\])==(?!=)")
+_ENTITY = re.compile(r"\\[\\&]|&#\d{1,7};|&#[xX][0-9a-fA-F]{1,6};|&NewLine;")
 _DESTINATION = re.compile(r"\]\((?:[^\s()`\\]|\\.|\([^\s()`]*\))*\)")
 _SPACED_PATH = re.compile(rf"\]\([^\s<(\"'][^\n()\[\]`\"]*\.(?:{_DOCUMENT}|gif|webp|svg)(?:#[^\n()`\"]*)?\)")
 _VERBATIM = {
@@ -59,10 +60,20 @@ class Held:
     def hold(self, find: Piece | Token, written: str) -> str:
         self.finds.append(find)
         self._written.append(written)
-        return f"\ufffe{len(self.finds) - 1}\uffff"
+        return f"¡\ufffe{len(self.finds) - 1}\uffff¡"
+
+    def hold_entities(self, text: str) -> str:
+        """Those that the parser would turn into a character that the tree may not hold, or into a tag."""
+        return _ENTITY.sub(self._entity, text) if "&#" in text or "&N" in text else text
+
+    def _entity(self, found: re.Match[str]) -> str:
+        character = clean(unescape(found[0]))
+        if found[0][0] == "\\" or (len(character) == 1 and character not in "\r\n#"):
+            return found[0]
+        return self.hold(character.replace("\r", " ").replace("\n", " "), found[0])
 
     def restore(self, text: str) -> str:
-        return STAND_IN.sub(lambda found: self._written[int(found[1])], text) if MARK in text else text
+        return STAND_IN.sub(lambda found: self._written[int(found[1] or 0)], text) if MARK in text else text
 
 
 def sized(label: str) -> tuple[str, int]:
@@ -114,8 +125,6 @@ class _Scanner:
             "\\[": self._brackets,
             "\\#": self._escape,
             "\\^": self._escape,
-            "&#": self._entity,
-            "&NewLine;": self._entity,
         }
         position = 0
         while found := _TRIGGER.search(self._text, position):
@@ -151,7 +160,8 @@ class _Scanner:
 
     def _note(self, start: int) -> int | None:
         found = self._prose(_BRACKETED, start)
-        if not found or _WIKILINK.match(self._text, start + 1) or self._text[start - 1 : start] == "[":
+        in_class = self._text[start - 1 : start] == "[" and self._text[start - 2 : start - 1] != "\\"  # [^[a]
+        if not found or in_class or _WIKILINK.match(self._text, start + 1):
             return start + 1
         line, end = self._draft.line(start), found.end()
         written = found[1].strip().replace("\\|", "|")
@@ -210,13 +220,18 @@ class _Scanner:
         return self._hold(*found.span(), MathBlock(self._tex(found), at))
 
     def _tex(self, found: re.Match[str]) -> str:
+        if self._in_row(found):
+            return found[1].replace("\\|", "|").strip()
         quotes = re.match(r"[> \t]*", self._draft.before(found.start()))
         depth = quotes[0].count(">") if quotes else 0
         return re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}[ \t]*", "\n", found[1]).strip()
 
     def _crosses_cells(self, found: re.Match[str]) -> bool:
-        in_row = self._draft.before(found.start()).lstrip("> \t").startswith("|")
-        return in_row and (" | " in found[1] or "\n" in found[1] or found[1].count("|") == 1)
+        tex = found[1].replace("\\|", "")
+        return self._in_row(found) and (" | " in tex or "\n" in tex or tex.count("|") == 1)
+
+    def _in_row(self, found: re.Match[str]) -> bool:
+        return self._draft.before(found.start()).lstrip("> \t").startswith("|")
 
     def _destination(self, start: int) -> int | None:
         if found := _DESTINATION.match(self._text, start):
@@ -229,11 +244,3 @@ class _Scanner:
     def _escape(self, start: int) -> int:
         # The parser drops the backslash, and what is left would pass for a tag or a block's id.
         return self._hold(start, start + 2, self._text[start + 1])
-
-    def _entity(self, start: int) -> int | None:
-        if not (found := _ENTITY.match(self._text, start)):
-            return None
-        character = clean(unescape(found[0]))
-        if len(character) == 1 and character not in "\r\n#":
-            return None
-        return self._hold(start, found.end(), character.replace("\r", " ").replace("\n", " "))
