@@ -59,7 +59,7 @@ def _bright(colour: str) -> str:
 
 def _first(font: str) -> str:
     """A font's name as a CSS string, to go before the default ones."""
-    name = re.sub(r"[^\w .-]", lambda found: f"\\{ord(found[0]):06x}", font)
+    name = re.sub(r"[^\w .-]", lambda found: f"\\{ord(found[0]):x} ", font)
     return f'"{name}", ' if name else ""
 
 
