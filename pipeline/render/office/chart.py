@@ -1,8 +1,6 @@
 """A Chart as a native DrawingML chart part, and the workbook that makes it editable."""
 
-import io
 import math
-import zipfile
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pipeline.document.theme import INK, LINE, MUTED, Theme
 from pipeline.document.tree import Chart, Value
 from pipeline.document.values import number_format, show
+from pipeline.render.office.package import write
 
 CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.drawingml.chart+xml"
 WORKBOOK_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -44,11 +43,13 @@ def chart_xml(
     title: bool = False,
     size: float = 9,
     inherit: bool = False,
+    ink: str = "tx1",
 ) -> bytes:
     """The chart part, with its text `size` points high.
 
     With `cells` it reads a sheet of the workbook that holds it. Without, it reads `workbook(chart)`,
-    which `relationships` names. With `inherit` it takes the colours of the file's own Office theme.
+    which `relationships` names. With `inherit` it takes the colours of the file's own Office theme,
+    of which `ink` names the one for text.
     """
     names = [show(category, chart.x) for category in chart.categories]
     formats = [number_format(series.column) for series in chart.series]
@@ -62,6 +63,7 @@ def chart_xml(
         title=chart.title if title else "",
         size=round(size * 100),
         inherit=inherit,
+        ink=ink,
         theme=theme,
         greys={"ink": INK, "muted": MUTED, "line": LINE},
         names=names,
@@ -98,11 +100,7 @@ def workbook(chart: Chart) -> bytes:
         "xl/styles.xml": "styles.xml",
         "xl/worksheets/sheet1.xml": "sheet.xml",
     }
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, template in parts.items():
-            archive.writestr(zipfile.ZipInfo(name), _fill(template, **values))
-    return buffer.getvalue()
+    return write({name: _fill(template, **values) for name, template in parts.items()})
 
 
 def _letters(column: int) -> str:

@@ -4,7 +4,7 @@
 {% macro grey(name) %}
   <a:solidFill>
     {% if inherit %}
-      <a:schemeClr val="tx1">{% if name == "line" %}<a:alpha val="18000"/>{% endif %}</a:schemeClr>
+      <a:schemeClr val="{{ ink }}">{% if name == "line" %}<a:alpha val="18000"/>{% endif %}</a:schemeClr>
     {% else %}
       <a:srgbClr val="{{ greys[name] }}"/>
     {% endif %}

@@ -1,0 +1,204 @@
+"""One slide as XML, with the pictures, charts and links that it refers to."""
+
+from typing import NamedTuple, assert_never
+from urllib.parse import quote
+
+from msgspec.structs import replace
+
+from pipeline.document.theme import mix
+from pipeline.render.model import Document
+from pipeline.render.office.package import escape
+from pipeline.render.pptx.fragments import emu, extent, fill, solid
+from pipeline.render.pptx.model import (
+    Box,
+    Cells,
+    Illustration,
+    Line,
+    Para,
+    Plot,
+    Rows,
+    Ruling,
+    Run,
+    Shape,
+    Slide,
+    Slot,
+    Text,
+)
+from pipeline.render.pptx.package import Package
+from pipeline.render.pptx.setting import padding
+from pipeline.render.pptx.tables import row_padding
+from pipeline.render.pptx.template import Palette
+from pipeline.render.pptx.text import Typist
+from pipeline.render.pptx.titles import fitted
+
+TABLE_STYLE = "{7B1C4E52-3F0A-4D69-9B6E-5A2C8D41F3E7}"
+
+_ALIGNS = {"": "l", "left": "l", "center": "ctr", "right": "r"}
+_BAR = 4
+_LONGEST_ALT = 1000
+
+
+class Deck(NamedTuple):
+    """What every slide is drawn with."""
+
+    document: Document
+    package: Package
+    palette: Palette
+    typist: Typist
+    right_to_left: bool
+    targets: dict[str, str]  # the slide's part, by anchor
+
+
+class Drawing:
+    def __init__(self, deck: Deck, part: str) -> None:
+        self._deck = deck
+        self._part = part
+        self._last_id = 1
+        self.notes: list[str] = []  # of the citations and footnotes drawn
+
+    def slide(self, slide: Slide, number: int) -> str:
+        self._deck.package.link(self._part, "slideLayout", slide.layout.part)
+        shapes = list(map(self._shape, slide.shapes))
+        footer, counter = slide.layout.footer, slide.layout.number
+        if number > 1 and footer:
+            shapes.append(self._shape(_footer(footer, self._deck.document.title)))
+        if number > 1 and counter:
+            shapes.append(self._placeholder(counter, "Slide Number", fill("slide-number", number=number)))
+        return fill("slide", tree=fill("tree", shapes="".join(shapes)))
+
+    def _id(self) -> int:
+        self._last_id += 1
+        return self._last_id
+
+    def _shape(self, shape: Shape) -> str:
+        content, box, slot = shape.content, shape.box, shape.slot
+        slot = slot if slot and slot.reference else None
+        if isinstance(content, Text):
+            return self._text(content, box, slot)
+        assert box, "only text takes its place from its placeholder"
+        placeholder = f"<p:ph {slot.reference}/>" if slot else ""
+        match content:
+            case Illustration():
+                return self._picture(content, box, placeholder)
+            case Rows():
+                kind, alt, data = "table", "", self._table(content)
+            case Plot(chart):
+                names = ", ".join(series.column.name for series in chart.series)
+                kind, alt, data = (
+                    "chart",
+                    chart.title or f"{names} / {chart.x.name}",
+                    self._chart(content, box),
+                )
+            case _:
+                assert_never(content)
+        fields = {"name": kind.title(), "alt": escape(alt), "placeholder": placeholder, "extent": extent(box)}
+        return fill("frame", id=self._id(), kind=kind, data=data, **fields)
+
+    def _placeholder(self, slot: Slot, name: str, paragraphs: str, look: str = "", body: str = "") -> str:
+        fields = {"look": look, "body": body or "<a:bodyPr/>", "styles": "", "paragraphs": paragraphs}
+        return fill("placeholder", id=self._id(), name=name, reference=slot.reference, **fields)
+
+    def _text(self, text: Text, box: Box | None, slot: Slot | None) -> str:
+        paragraphs = self._deck.typist.paragraphs(text.lines, slot.levels if slot else (), self._link)
+        kind = text.panel.kind if text.panel else slot.kind if slot else ""
+        name = {"title": "Title", "ctrTitle": "Title", "ftr": "Footer", "code": "Code"}.get(kind, "Text")
+        look = body = bar = ""
+        if box:
+            side, top = padding(text.panel)
+            paint = solid(self._deck.palette.ink, 6) if kind == "code" else ""
+            if text.panel and kind in ("callout", "quote"):
+                colour = text.panel.colour or self._deck.palette.strong
+                if text.panel.colour and self._deck.palette.dark:
+                    colour = mix(colour, "FFFFFF", 0.45)
+                edge = Box(box.right - _BAR if self._deck.right_to_left else box.x, box.y, _BAR, box.height)
+                bar = fill("band", id=self._id(), geometry=_geometry(edge), paint=solid(colour))
+                box = box._replace(x=box.x + _BAR * (edge.x == box.x), width=box.width - _BAR)
+                paint, side = solid(colour, 8), side - _BAR / 2
+            look = _geometry(box) + paint
+            body = fill("body", side=emu(side), top=emu(top), anchor=text.anchor or "t")
+        if slot:
+            return bar + self._placeholder(slot, name, paragraphs, look, body)
+        return bar + fill("text-box", id=self._id(), name=name, look=look, body=body, paragraphs=paragraphs)
+
+    def _link(self, run: Run) -> str:
+        if run.note:
+            self.notes.append(run.note)
+        package = self._deck.package
+        if run.url:
+            address = quote(run.url, safe="%/:?#[]@!$&'()*+,;=")
+            return (
+                f'<a:hlinkClick r:id="{package.links[self._part].add("hyperlink", address, external=True)}"/>'
+            )
+        if (target := self._deck.targets.get(run.jump, self._part)) == self._part:
+            return ""
+        return f'<a:hlinkClick r:id="{package.link(self._part, "slide", target)}" action="ppaction://hlinksldjump"/>'
+
+    def _picture(self, shown: Illustration, box: Box, placeholder: str) -> str:
+        return fill(
+            "picture",
+            id=self._id(),
+            alt=escape(shown.alt[:_LONGEST_ALT]),
+            link=self._link(Run("", url=shown.url)),
+            placeholder=placeholder,
+            image=self._deck.package.image(self._part, shown.picture),
+            geometry=_geometry(box),
+            # Drawings are made for paper: their dark lines would be lost on a dark slide.
+            paint=solid("FFFFFF") if self._deck.palette.dark else "",
+        )
+
+    def _table(self, table: Rows) -> str:
+        ruling = table.rows[0].ruling
+        rows = (
+            [self._row(ruling, ruling.grid.head, ruling.head_height, head=True)] if ruling.grid.head else []
+        )
+        rows += [self._row(ruling, row.cells, row.height) for row in table.rows]
+        return fill(
+            "table",
+            rtl=int(self._deck.right_to_left),
+            head=int(bool(ruling.grid.head)),
+            totals=int(table.rows[-1].totals),
+            style=TABLE_STYLE,
+            columns="".join(f'<a:gridCol w="{int(emu(width))}"/>' for width in ruling.widths),
+            rows="".join(rows),
+        )
+
+    def _row(self, ruling: Ruling, cells: Cells, height: float, head: bool = False) -> str:
+        look = ruling.format
+        if head:
+            look = replace(look, bold=True, colour=solid(self._deck.palette.paper))
+            # A link is drawn in the accent colour, which is the colour behind it here.
+            cells = tuple(tuple(replace(run, jump="") for run in cell) for cell in cells)
+        side, top = emu(ruling.padding), emu(row_padding(look.size))
+        written = []
+        for cell, align in zip(cells, ruling.grid.aligns, strict=True):
+            line = Line(Para(cell), replace(look, align=_ALIGNS[align]))
+            paragraph = self._deck.typist.paragraphs((line,), (), self._link)
+            written.append(fill("cell", paragraph=paragraph, side=side, top=top))
+        return f'<a:tr h="{emu(height)}">{"".join(written)}</a:tr>'
+
+    def _chart(self, plot: Plot, box: Box) -> str:
+        from pipeline.render.office import chart
+
+        package = self._deck.package
+        size = 14 if box.width > 500 else 12
+        xml = chart.chart_xml(
+            plot.chart,
+            self._deck.document.theme,
+            title=plot.titled,
+            size=size,
+            inherit=True,
+            ink=self._deck.palette.ink,
+        )
+        part = package.free_name("ppt/charts/chart{}.xml")
+        book = package.free_name("ppt/embeddings/workbook{}.xlsx")
+        package.add(part, "package", book, chart.workbook(plot.chart), chart.WORKBOOK_TYPE)
+        return fill("chart", id=package.add(self._part, "chart", part, xml, chart.CONTENT_TYPE))
+
+
+def _footer(slot: Slot, title: str) -> Shape:
+    """A template's own words, such as `Confidential`, come before the deck's title."""
+    return fitted(slot, (Run(slot.text.strip() or title),))[0]
+
+
+def _geometry(box: Box) -> str:
+    return fill("geometry", extent=extent(box))

@@ -1,0 +1,120 @@
+"""A presentation's parts, with their types and relationships kept in step."""
+
+import posixpath
+from collections import defaultdict
+from hashlib import sha256
+from itertools import count
+from typing import TypeAlias
+from urllib.parse import quote
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from pipeline.render.images import Picture
+from pipeline.render.office.package import (
+    CONTENT_TYPES,
+    OFFICE_TYPE,
+    XML,
+    Parts,
+    Relationships,
+    content_types,
+    relationships_name,
+    write,
+)
+from pipeline.render.office.template import main_part, part_types, related
+
+Element: TypeAlias = etree._Element
+SLIDE = "ppt/slides/slide{}.xml"
+
+# What belongs to a template's sample slides, or tells who made them.
+_LEFT_BEHIND = {
+    "slide",
+    "thumbnail",
+    "core-properties",
+    "extended-properties",
+    "viewProps",
+    "commentAuthors",
+    "authors",
+    "changesInfo",
+    "revisionInfo",
+    "origin",
+}
+
+
+class Package:
+    def __init__(self) -> None:
+        self.main = "ppt/presentation.xml"
+        self.parts: Parts = {}
+        self.links: defaultdict[str, Relationships] = defaultdict(Relationships)
+        self._types: dict[str, str] = {}
+        self._extensions: dict[str, str] = {}
+        self._targets: defaultdict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
+
+    @classmethod
+    def without_slides(cls, parts: Parts) -> "Package":
+        """All of a template that is still reached once its slides are gone."""
+        package = cls()
+        package.main = main_part(parts)
+        types, package._extensions = part_types(parts)
+        waiting = [""]
+        while waiting:
+            owner = waiting.pop()
+            for identifier, kind, target, external in related(parts, owner):
+                word = kind.rpartition("/")[2]
+                if external:
+                    package.links[owner].keep(identifier, kind, target, True)
+                    continue
+                if word == "slide" and owner != package.main:
+                    target = SLIDE.format(1)  # a layout's button, whose own slide is gone
+                elif word in _LEFT_BEHIND or target not in parts:
+                    continue
+                elif target not in package.parts:
+                    package.parts[target] = parts[target]
+                    waiting.append(target)
+                package.links[owner].keep(identifier, kind, _path(owner, target), False)
+                package._targets[owner][identifier] = (word, target)
+        package._types = {name: kind for name, kind in types.items() if name in package.parts}
+        return package
+
+    def add(self, owner: str, kind: str, name: str, data: bytes | str, content_type: str = "") -> str:
+        """Store a part, and return the id by which `owner` refers to it."""
+        self.parts[name] = data if isinstance(data, bytes) else (XML + data).encode()
+        family = "" if kind == "theme" else "presentationml."
+        self._types[name] = content_type or f"{OFFICE_TYPE}.{family}{kind}+xml"
+        return self.link(owner, kind, name)
+
+    def link(self, owner: str, kind: str, name: str) -> str:
+        identifier = self.links[owner].add(kind, _path(owner, name))
+        self._targets[owner][identifier] = (kind, name)
+        return identifier
+
+    def image(self, owner: str, picture: Picture) -> str:
+        name = f"ppt/media/image-{sha256(picture.data).hexdigest()[:16]}.{picture.kind}"
+        return self.add(owner, "image", name, picture.data, picture.mime_type)
+
+    def targets(self, owner: str, kind: str) -> dict[str, str]:
+        """The parts of one kind that `owner` refers to, by id."""
+        return {key: name for key, (word, name) in self._targets[owner].items() if word == kind}
+
+    def target(self, owner: str, kind: str) -> str:
+        return next(iter(self.targets(owner, kind).values()), "")
+
+    def free_name(self, pattern: str) -> str:
+        return next(name for number in count(1) if (name := pattern.format(number)) not in self.parts)
+
+    def tree(self, name: str) -> Element:
+        return etree.fromstring(self.parts[name])
+
+    def store(self, name: str, tree: Element) -> None:
+        self.parts[name] = XML.encode() + etree.tostring(tree, encoding="utf-8")
+
+    def zipped(self) -> bytes:
+        links = {relationships_name(owner): links.xml() for owner, links in self.links.items()}
+        return write({**self.parts, **links, CONTENT_TYPES: content_types(self._types, self._extensions)})
+
+
+def _path(owner: str, name: str) -> str:
+    folder = posixpath.dirname(owner)
+    # The usual case, and thousands of them: from one folder of ppt/ into another.
+    if folder.count("/") == 1 and folder.startswith("ppt/") and name.startswith("ppt/"):
+        return quote(name[len(folder) + 1 :] if posixpath.dirname(name) == folder else f"../{name[4:]}")
+    return quote(posixpath.relpath(f"/{name}", f"/{folder}"))

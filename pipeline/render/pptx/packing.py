@@ -1,0 +1,53 @@
+"""Where slides break: as few as hold the atoms, evenly filled, and parted where it hurts least."""
+
+import math
+from collections.abc import Callable
+
+from pipeline.render.pptx.setting import FORCED, Atom, step
+
+MOST_INK = 320  # ems of running text on a slide: some 110 words, or as many ideographs as ems
+
+_UNEVEN = 0.9  # the cost, in slides, of an empty one
+
+
+def pack(
+    atoms: list[Atom],
+    height: float,
+    *,
+    most_ink: float = MOST_INK,
+    otherwise: Callable[[list[Atom]], bool] | None = None,
+) -> list[list[Atom]]:
+    """`otherwise` tells whether atoms too tall to stack fit on a slide in some other way."""
+    costs = [0.0] + [math.inf] * len(atoms)
+    starts = [0] * (len(atoms) + 1)
+    steps = [step(last, atom) for last, atom in zip([None, *atoms], atoms, strict=False)]
+    for start, first in enumerate(atoms):
+        base = costs[start] + 1 + (max(first.hold, 0) if start else 0)
+        used, ink = step(None, first), first.ink
+        for end in range(start + 1, len(atoms) + 1):
+            full = min(max(used / height, ink / most_ink), 1)
+            if (cost := base + _UNEVEN * (1 - full) ** 2) < costs[end]:
+                costs[end], starts[end] = cost, start
+            if end == len(atoms) or atoms[end].hold == FORCED:
+                break
+            used += steps[end]
+            ink += atoms[end].ink
+            if ink > most_ink or (used > height and not (otherwise and otherwise(atoms[start : end + 1]))):
+                break
+    slides, end = [], len(atoms)
+    while end:
+        slides.append(atoms[starts[end] : end])
+        end = starts[end]
+    return slides[::-1]
+
+
+def halve(atoms: list[Atom]) -> int:
+    """Where to turn from one column to the other."""
+    tops = [0.0]
+    for last, atom in zip([None, *atoms], atoms, strict=False):
+        tops.append(tops[-1] + step(last, atom))
+
+    def cost(at: int) -> float:
+        return abs(tops[at] / tops[-1] - 0.505) + (atoms[at].hold > 0.3)
+
+    return min(range(1, len(atoms)), key=cost, default=1)

@@ -1,0 +1,39 @@
+"""A long paragraph as points to present: a sentence or two each, with every word kept."""
+
+import re
+
+from pipeline.render.pptx.measure import cut, ems
+from pipeline.render.pptx.model import Run, Runs
+
+_LONG = 105  # ems: a paragraph of more than some two and a half lines
+_SHORT = 24  # a sentence of less than half a line stays with its neighbour
+_END = re.compile(r"[.!?؟।][\"'”’)\]\0]* +(?=[^\sa-z\0])|[。！？][”’」』）\0]*(?=[^\0”’」』）。！？])")
+_NO_END = re.compile(
+    r"(?:\b(?:[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Nos?|Figs?|Eq|vs|cf|al|ca|approx|pp|Inc|Ltd|Co|Corp|Vol|Sec|Art"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|(?:^|[:;.] )\d+)\.$"
+)
+
+
+def points(runs: Runs) -> list[Runs]:
+    if ems(runs) <= _LONG or any(run.text == "\n" for run in runs):
+        return [runs]
+    # No sentence ends inside code or math, and a citation's mark stays with the one that it follows.
+    text = "".join(map(_masked, runs))
+    ends = [
+        end
+        for end in _END.finditer(text)
+        if not _NO_END.search(text[max(end.start() - 8, 0) : end.start() + 1])
+    ]
+    found: list[Runs] = []
+    for sentence in cut(runs, [end.end() for end in ends]):
+        if found and min(ems(found[-1]), ems(sentence)) < _SHORT and ems(found[-1]) < _LONG:
+            found[-1] += sentence
+        else:
+            found.append(sentence)
+    return found
+
+
+def _masked(run: Run) -> str:
+    if run.note:
+        return "\0" * len(run.text)
+    return "X" * len(run.text) if run.omml or "code" in run.styles else run.text

@@ -1,0 +1,246 @@
+"""Pieces set in a slot at one size: atoms, which no slide break may fall within, each with its height."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import assert_never
+
+from msgspec.structs import replace
+
+from pipeline.document.theme import mix
+from pipeline.render.images import fit
+from pipeline.render.pptx.fragments import solid
+from pipeline.render.pptx.measure import LEADING, divide, ems, height, room
+from pipeline.render.pptx.model import (
+    Break,
+    Format,
+    Grid,
+    Illustration,
+    Line,
+    Listing,
+    Mark,
+    Panel,
+    Para,
+    Piece,
+    Plot,
+    Slot,
+    TableRow,
+    words,
+)
+from pipeline.render.pptx.tables import READABLE, table_rows
+from pipeline.render.pptx.template import Palette
+
+GAP = 14  # between one shape and the next
+FORCED = -100.0  # as a `hold`: the author's own break
+
+_SMALLEST_BODY = 18
+_SMALLEST_NESTED = 16
+_LONGEST_POINT = 260  # ems
+_NUMBER = '<a:buFont typeface="+mn-lt"/><a:buAutoNum type="arabicPeriod" startAt="{}"/>'
+_BULLET = '<a:buFont typeface="Arial"/><a:buChar char="•"/>'
+_TASKS = {
+    marker: f'<a:buFont typeface="Segoe UI Symbol"/><a:buChar char="{box}"/>'
+    for marker, box in (("task", "☐"), ("done", "☑"))
+}
+
+
+@dataclass(slots=True)
+class Atom:
+    item: Line | TableRow | Illustration | Plot
+    height: float  # for a picture or a chart, the least that does it justice
+    group: object = None  # neighbours with the same one share a shape
+    before: float = 0  # taken only after another of its group
+    opening: float = 0  # taken only by the first of its group on a slide: padding, a table's header
+    hold: float = 0  # the cost, in slides, of starting a slide here
+    ink: float = 0  # ems of running text
+    marks: list[Mark] = field(default_factory=list)
+
+
+def padding(panel: Panel | None) -> tuple[float, float]:
+    """At each side, and at the top and the bottom."""
+    return (16, 10) if panel and panel.kind in ("code", "callout", "quote") else (0, 0)
+
+
+def scales(slot: Slot) -> list[float]:
+    """The slot's own size first, then smaller ones that are still easy to read."""
+    size = slot.levels[0].size
+    floor = min(size, max(_SMALLEST_BODY, round(size * 0.7)))
+    return [each / size for each in dict.fromkeys((size, max(round(size * 0.85), floor), floor))]
+
+
+def stacked(atoms: Iterable[Atom]) -> float:
+    total, last = 0.0, None
+    for atom in atoms:
+        total += step(last, atom)
+        last = atom
+    return total
+
+
+def step(last: Atom | None, atom: Atom) -> float:
+    """The height that an atom adds below another."""
+    if last is None:
+        return atom.opening + atom.height
+    return atom.height + (atom.before if atom.group is last.group else GAP + atom.opening)
+
+
+class Setter:
+    def __init__(self, slot: Slot, scale: float, palette: Palette) -> None:
+        self.slot = slot
+        self.width, self.height = slot.inner.width, slot.inner.height
+        self._scale = scale
+        self._palette = palette
+        body = slot.levels[0]
+        self._plain = Format(colour=body.colour, font=body.font, breadth=body.breadth)
+        self.size = round(body.size * scale)
+        # Code and tables are a step below the text, and shrink when it does.
+        self._small = max(min(16 if scale == 1 else 14, self.size - 2), READABLE)
+        self._formats: dict[tuple[object, ...], Format] = {}
+
+    def atoms(self, pieces: Iterable[Piece]) -> list[Atom]:
+        atoms: list[Atom] = []
+        marks: list[Mark] = []
+        forced = False
+        for piece in pieces:
+            if isinstance(piece, Break):
+                forced = True
+            elif isinstance(piece, Mark):
+                (atoms[-1].marks if atoms and piece.note and not forced else marks).append(piece)
+            elif new := self._atoms(piece):
+                new[0].marks, marks = marks, []
+                if atoms:
+                    new[0].hold = FORCED if forced else max(new[0].hold, _lead_in(atoms, new[0]))
+                forced = False
+                atoms += new
+        if atoms:
+            atoms[-1].marks += marks
+        return atoms
+
+    def line(self, para: Para) -> Atom:
+        look = self._format(para)
+        side, top = padding(para.panel)
+        tall = height(para.runs, self.width - 2 * side, look)
+        ink = 0 if para.panel and para.panel.kind in ("caption", "math") else ems(para.runs)
+        return Atom(Line(para, look), tall, para.panel, look.before + look.after, 2 * top, para.hold, ink)
+
+    def _atoms(self, piece: Para | Listing | Grid | Illustration | Plot) -> list[Atom]:
+        match piece:
+            case Para():
+                return list(self._paragraph(piece))
+            case Listing():
+                return self._hold_together(list(self._listing(piece)), 3)
+            case Grid():
+                look = replace(self._plain, size=self._small // 2 * 2)
+                rows = table_rows(piece, self.width, self.height, look)
+                atoms = [Atom(row, row.height, row.ruling, 0, row.ruling.head_height) for row in rows]
+                return self._hold_together(atoms, 2)
+            case Illustration(picture, width=widest):
+                tall = fit(picture.width, picture.height, min(widest, self.width), enlarge=widest)[1]
+                return [Atom(piece, min(tall, self.height * 0.66), object())]
+            case Plot():
+                return [Atom(piece, self.height * 0.66, object())]
+            case _:
+                assert_never(piece)
+
+    def _paragraph(self, para: Para) -> Iterator[Atom]:
+        atom = self.line(para)
+        if atom.height + atom.opening <= self.height * 0.8 and atom.ink <= _LONGEST_POINT:
+            yield atom
+            return
+        look, width = self._format(para), self.width - 2 * padding(para.panel)[0]
+        if para.panel and para.panel.kind == "math":
+            size = max(int(look.size * min(self.height * 0.9 / atom.height, 1)), 6)
+            look = replace(look, size=size)
+            yield Atom(Line(para, look), min(height(para.runs, width, look), self.height), para.panel)
+            return
+        lines = _LONGEST_POINT / room(width, look) if atom.ink > _LONGEST_POINT else self.height
+        most = min(lines * look.size * LEADING * look.spacing, (self.height - atom.opening) * 0.7)
+        for runs in divide(para.runs, width, look, most):
+            yield self.line(replace(para, runs=runs))
+            para = replace(para, marker="hang" if para.marker else "", hold=0)
+
+    def _listing(self, listing: Listing) -> Iterator[Atom]:
+        panel = Panel("code")
+        side, top = padding(panel)
+        width = self.width - 2 * side
+        lengths = [ems(line) for line in listing.lines]
+        look = replace(self._plain, size=self._small, breadth=1)
+        while look.size > READABLE and max(lengths) > room(width, look):
+            look = replace(look, size=max(look.size - 2, READABLE))
+        limit, most = room(width, look), (self.height - 2 * top) * 0.7
+        blank = False
+        for line, length in zip(listing.lines, lengths, strict=True):
+            for runs in (line,) if length <= limit else divide(line, width, look, most):
+                tall = look.size * LEADING if length <= limit else height(runs, width, look)
+                # The best place to break is after an empty line, and best of all if nothing is open there.
+                hold = (-0.15 if runs[0].text.startswith(" ") else -0.35) if blank and runs else 0
+                yield Atom(Line(Para(runs, panel=panel), look), tall, panel, 0, 2 * top, hold)
+            blank = not length
+
+    def _hold_together(self, atoms: list[Atom], fewest: int) -> list[Atom]:
+        """What fits on one slide stays on one; what does not leaves `fewest` on each side of a break."""
+        cost = 1.4 if stacked(atoms) <= self.height else 0.5
+        for index, atom in enumerate(atoms[1:], 1):
+            if atom.group is atoms[index - 1].group:
+                atom.hold += cost if fewest <= index <= len(atoms) - fewest else 2.5
+        return atoms
+
+    def _format(self, para: Para) -> Format:
+        kind = (para.panel.kind, para.panel.colour) if para.panel else ()
+        key = (para.level, para.marker, len(str(para.number)), para.subhead, kind)
+        if key not in self._formats:
+            self._formats[key] = self._in_role(self._in_list(para), para)
+        return self._formats[key]
+
+    def _in_list(self, para: Para) -> Format:
+        levels = self.slot.levels
+        level = min(para.level, len(levels) - 1)
+        look = levels[level]
+        size = min(max(round(look.size * self._scale), min(look.size, _SMALLEST_NESTED), READABLE), self.size)
+        # Many templates keep their first level for plain text, or the lower ones for other uses than nesting.
+        nested = all(each.bullet and each.indent < 0 for each in levels[: level + 1]) and (
+            not level or levels[level - 1].margin < look.margin < self.width / 2
+        )
+        if not nested:
+            look = replace(levels[0], bullet=_BULLET, margin=(level + 1) * 22, indent=-22, align="l")
+        before = max(round(look.before * self._scale), round(size * 0.3) - look.after)
+        look = replace(look, size=size, before=before)
+        if not para.marker:
+            return replace(look, bullet="", margin=0, indent=0)
+        if para.marker == "hang":
+            return replace(look, bullet="", indent=0, before=min(before, 6))
+        if para.marker == "bullet":
+            return look
+        digits = max(len(str(para.number)), 2) if para.marker == "number" else 1
+        hang = max(-look.indent, round(size * (0.58 * digits + 0.7)))
+        bullet = _TASKS.get(para.marker, _NUMBER)
+        return replace(look, bullet=bullet, margin=look.margin + look.indent + hang, indent=-hang)
+
+    def _in_role(self, look: Format, para: Para) -> Format:
+        kind = para.panel.kind if para.panel else ""
+        if para.panel and kind in ("callout", "quote"):
+            look = replace(
+                look, size=min(look.size, max(self.size - 2, 18)), before=6, italic=kind == "quote"
+            )
+            if para.subhead and para.panel.colour:
+                colour = mix(para.panel.colour, "FFFFFF", 0.55 if self._palette.dark else 0)
+                return replace(look, bold=True, colour=solid(colour))
+        if kind == "caption":
+            return replace(self._plain, size=14, align="ctr")
+        if kind == "math":
+            return replace(self._plain, size=self.size + 2, align="ctr")
+        if para.subhead:
+            return replace(look, bold=True, colour=solid(self._palette.strong), before=look.before + 6)
+        return look
+
+
+def _lead_in(atoms: list[Atom], atom: Atom) -> float:
+    """The cost of parting the last paragraph from what follows it."""
+    last = atoms[-1].item
+    if not isinstance(last, Line) or (last.para.panel and last.para.panel.kind in ("code", "caption")):
+        return 0
+    if last.para.subhead:
+        return 5
+    if words(last.para.runs[-2:]).rstrip().endswith((":", "：")):
+        return 3
+    if atom.group is not atoms[-1].group:
+        return 3 if len(atoms) == 1 else 0.3
+    return 0.4 if atom.group else 0
