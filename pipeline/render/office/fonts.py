@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from pipeline.render.labels import is_rtl
 from pipeline.render.model import Document
 
 # LibreOffice stands Carlito in for Calibri, with the same widths, so lines break alike in both.
@@ -15,10 +16,8 @@ _EAST_ASIAN = {
     "ja-JP": "Yu Gothic",
     "ko-KR": "Malgun Gothic",
 }
-_RIGHT_TO_LEFT = ("ar", "fa", "ur", "ps", "he", "yi")
 _INDIC = ("hi", "mr", "ne", "sa", "bn", "pa", "gu", "or", "ta", "te", "kn", "ml", "si")
 _COMPLEX = {
-    **dict.fromkeys(_RIGHT_TO_LEFT, "Arial"),
     **dict.fromkeys(_INDIC, "Nirmala UI"),
     **dict.fromkeys(("th", "lo", "km"), "Leelawadee UI"),
 }
@@ -44,16 +43,21 @@ def fonts(document: Document) -> Fonts:
     east_asian = {"ja": "ja-JP", "ko": "ko-KR"}.get(language, "zh-CN")
     if re.match(r"(?i)(zh|yue)(?!-hans)\b.*-(hant|tw|hk|mo)\b", lang):
         east_asian = "zh-TW"
-    is_east_asian, is_complex = language in ("zh", "yue", "ja", "ko"), language in _COMPLEX
+    is_east_asian, is_complex = language in ("zh", "yue", "ja", "ko"), language in _COMPLEX or is_rtl(lang)
     # A font named for a Chinese or Arabic document is meant for that script; one for English is not.
     return Fonts(
         body=theme.font or LATIN,
         heading=theme.heading_font or theme.font or LATIN,
         code=theme.code_font or MONO,
-        east_asian=theme.font if theme.font and is_east_asian else _EAST_ASIAN[east_asian],
-        complex=theme.font if theme.font and is_complex else _COMPLEX.get(language, "Arial"),
+        east_asian=theme.font if theme.font and is_east_asian else script_font(east_asian),
+        complex=theme.font if theme.font and is_complex else script_font(language),
         latin_lang="en-US" if is_east_asian or is_complex or lang == "en" else lang,
         east_asian_lang=east_asian,
         complex_lang=lang if is_complex else "ar-SA",
-        right_to_left=language in _RIGHT_TO_LEFT,
+        right_to_left=is_rtl(lang),
     )
+
+
+def script_font(lang: str) -> str:
+    """The usual font for a language that is not written in Latin letters. Arial has Arabic and Hebrew."""
+    return _EAST_ASIAN.get(lang) or _COMPLEX.get(lang.partition("-")[0], "Arial")
