@@ -78,9 +78,13 @@ _FORBIDDEN = {
     r" or translate(@name, '\/?*[]:', '') != @name]",
     "a cell holds over 32,767 characters": "//x:t[string-length() > 32767]",
 }
-# The validator is stricter than ECMA-376 here: a font's properties come in any order, and the copy of the
-# styles that Word 2010 kept is no part of the standard.
-_HARMLESS = re.compile(r"/fonts\[1\]/font\[\d+\]: Unexpected element|/word/stylesWithEffects.xml: ")
+# The validator is stricter than ECMA-376 here: a font's properties come in any order, a theme is optional
+# in a workbook or a document, and the copy of the styles that Word 2010 kept is no part of the standard.
+_HARMLESS = re.compile(
+    r"/fonts\[1\]/font\[\d+\]: Unexpected element"
+    r"|/(xl|word)/\w+.xml: A required relationship type '\S+/theme' is missing"
+    r"|/word/stylesWithEffects.xml: "
+)
 
 
 def find(node, path):

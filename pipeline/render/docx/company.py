@@ -27,13 +27,13 @@ _KEPT_IN_PACKAGE = ("custom-properties", "classificationlabels")
 _DROPPED_SETTINGS = (
     "attachedTemplate updateFields linkStyles mailMerge writeProtection documentProtection trackRevisions"
     " footnotePr endnotePr saveThroughXslt"
-).split()
+)
 # The settings that follow `compat`, in the schema's order.
 _LATER_SETTINGS = (
     "docVars rsids mathPr attachedSchema themeFontLang clrSchemeMapping doNotIncludeSubdocsInStats"
     " doNotAutoCompressPictures forceUpgrade captions readModeInkLockDown smartTagType schemaLibrary"
     " shapeDefaults doNotEmbedSmartTags decimalSymbol listSeparator"
-).split()
+)
 _SMALLEST_TEXT = 2000
 
 
@@ -166,7 +166,7 @@ def _retitled(part: bytes, document: Document) -> bytes:
     tree = parse(part)
     shown = (("TITLE", "title", document.title), ("SUBJECT", "subject", document.subtitle))
     for code, name, value in (*shown, ("AUTHOR", "creator", document.author)):
-        bound = f"//w:sdt[w:sdtPr/w:dataBinding[contains(@w:xpath, 'coreProperties') and contains(@w:xpath, ':{name}')]]"
+        bound = f"//w:sdt[w:sdtPr/*/@w:xpath[contains(., 'coreProperties') and contains(., ':{name}')]]"
         simple = f"//w:fldSimple[starts-with(normalize-space(@w:instr), '{code}')]"
         results = [find(holder, ".//w:t") for holder in find(tree, f"{bound} | {simple}")]
         for run in find(tree, f"//w:r[starts-with(normalize-space(w:instrText), '{code}')]"):
@@ -188,13 +188,15 @@ def _with_room_for_ours(lists: Element) -> str:
 
 def _settings(part: bytes) -> str:
     tree = parse(part)
-    for setting in find(tree, " | ".join(["*[.//@r:*]", *(f"w:{name}" for name in _DROPPED_SETTINGS)])):
+    for setting in find(
+        tree, " | ".join(["*[.//@r:*]", *(f"w:{name}" for name in _DROPPED_SETTINGS.split())])
+    ):
         tree.remove(setting)
     if not find(tree, "w:compat"):
         later = (
             index
             for index, setting in enumerate(tree)
-            if not setting.tag.startswith(W) or setting.tag.removeprefix(W) in _LATER_SETTINGS
+            if not setting.tag.startswith(W) or setting.tag.removeprefix(W) in _LATER_SETTINGS.split()
         )
         tree.insert(next(later, len(tree)), elements("<w:compat/>")[0])
     compatibility = find(tree, "w:compat")[0]

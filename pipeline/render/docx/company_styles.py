@@ -65,7 +65,7 @@ def _stand_ins(sheet: Element, sample: Element) -> dict[str, str]:
             sheet, "w:style[@w:type = $kind][@w:default = '1' or @w:default = 'true']", kind=kind
         ):
             found[ours] = default.get(_ID)
-    # Most companies' text is plain Normal. Body Text is added only if that leaves no space between paragraphs.
+    # Most companies write in plain Normal. Body Text is added only if its paragraphs would run together.
     spacing = (
         "(w:docDefaults/w:pPrDefault | w:style[@w:styleId = $normal])/w:pPr/*[self::w:spacing or self::w:ind]"
     )

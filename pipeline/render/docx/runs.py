@@ -105,7 +105,7 @@ def _opening(look: Look, script: str) -> str:
         shift and f'<w:vertAlign w:val="{shift}"/>',
         direction,
     )
-    chosen = "".join(filter(None, properties))
+    chosen = "".join(element for element in properties if element)
     return f'<w:r>{chosen and f"<w:rPr>{chosen}</w:rPr>"}<w:t xml:space="preserve">'
 
 
