@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import re
 import warnings
+from contextlib import suppress
 from io import BytesIO
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from msgspec import Struct
 
@@ -25,19 +26,7 @@ _HINT = "save it as PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF or SVG"
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff")
 _ORIENTATION = 0x0112
 # The chunks that say how a PNG looks. The others say who made it, when and where.
-_PNG_CHUNKS = {
-    b"IHDR",
-    b"PLTE",
-    b"IDAT",
-    b"IEND",
-    b"tRNS",
-    b"gAMA",
-    b"cHRM",
-    b"sRGB",
-    b"iCCP",
-    b"sBIT",
-    b"pHYs",
-}
+_PNG_CHUNKS = re.compile(rb"IHDR|PLTE|IDAT|IEND|tRNS|gAMA|cHRM|sRGB|iCCP|sBIT|pHYs|acTL|fcTL|fdAT")
 _JPEG_HEADERS = (b"JFIF\0", b"ICC_PROFILE\0", b"Adobe")
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 
@@ -91,6 +80,7 @@ def _drawing(report: Report, data: bytes, at: Place, vector: bool) -> Picture:
     if not vector:
         return rasterise(text)
     width, height = drawings.size(root)
+    drawings.check(text, width, height)
     return Picture(text.encode(), "svg", math.ceil(width), math.ceil(height))
 
 
@@ -161,14 +151,14 @@ def _in_screen_colours(image: Image) -> Image:
     if image.mode.startswith(("I", "F")):
         # Pillow clips deep greys to white where it should scale them.
         wide = image.convert("F")
-        peak = max(wide.getextrema())
-        white = 65535 if image.mode.startswith("I;16") else max(1.0, peak)  # type: ignore[type-var]
+        white = 65535 if image.mode.startswith("I;16") else max(1.0, cast(float, wide.getextrema()[1]))
         return wide.point(lambda grey: grey * (255 / white)).convert("L")
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         from PIL import ImageCms
 
         screen = ImageCms.createProfile("sRGB")
-        image = ImageCms.profileToProfile(image, BytesIO(profile), screen, outputMode="RGB") or image
+        with suppress(ImageCms.PyCMSError):  # a damaged profile costs some accuracy, not the picture
+            image = ImageCms.profileToProfile(image, BytesIO(profile), screen, outputMode="RGB") or image
         image.info = {}
     if image.mode not in ("RGB", "RGBA", "P", "L"):
         image.info.pop("icc_profile", None)
@@ -183,7 +173,7 @@ def _bare_png(data: bytes) -> bytes:
     parts, position = [data[:8]], 8
     while name := data[position + 4 : position + 8]:
         end = position + 12 + int.from_bytes(data[position : position + 4])
-        if name in _PNG_CHUNKS:
+        if _PNG_CHUNKS.match(name):
             parts.append(data[position:end])
         if name == b"IEND":
             break

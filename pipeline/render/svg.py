@@ -7,11 +7,16 @@ from lxml import etree  # type: ignore[import-untyped]
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 SVG = f"{{{NAMESPACE}}}"
+_THINNEST = 2000
 _PIXELS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "em": 16}
 _LENGTH = re.compile(r"\s*(\d*\.?\d+(?:e[+-]?\d+)?)\s*([a-z]*)\s*")
 _INSIDE = re.compile(r"\s*(#|data:image/(png|jpe?g|gif|webp)[;,])", re.I)
-_OUTSIDE_CSS = re.compile(r"""@import[^;]*;?|url\((?![\s'"]*(#|data:))[^)]*\)?""", re.I)
-_ACTIVE = {"script", "foreignObject", "metadata", "set", "animate", "handler", "listener"}
+_OUTSIDE_CSS = re.compile(r"""@import[^;]*;?|(url|image-set|image|src)\((?![\s'"]*(#|data:))[^)]*\)?""", re.I)
+# The elements that only draw. Any other is removed, whatever it may mean to some browser.
+_DRAWS = re.compile(
+    f"{re.escape(SVG)}(svg|g|a|defs|symbol|use|switch|title|desc|style|path|rect|circle|ellipse|line|polyline"
+    "|polygon|text|tspan|textPath|image|marker|pattern|mask|clipPath|(linear|radial)Gradient|stop|filter|fe[A-Z].*)"
+)
 
 
 def parse(data: bytes) -> etree._Element:
@@ -27,6 +32,8 @@ def parse(data: bytes) -> etree._Element:
     if root.tag != f"{SVG}svg":
         raise ValueError("it is not a kind of picture that can be read")
     width, height = size(root)
+    if not 1 / _THINNEST < width / height < _THINNEST:
+        raise ValueError(f"it is more than {_THINNEST:,} times as long as it is wide")
     root.set("width", f"{width:g}")
     root.set("height", f"{height:g}")
     if not root.get("viewBox"):
@@ -53,7 +60,7 @@ def disarm(root: etree._Element) -> list[str]:
     """Remove all that could run, read a file or fetch an address. Says what a reader will miss."""
     losses = {}
     for element in list(root.iter()):
-        if not element.tag.startswith(SVG) or element.tag.removeprefix(SVG) in _ACTIVE:
+        if not _DRAWS.fullmatch(element.tag):
             parent = element.getparent()
             if element.tag == f"{SVG}foreignObject" and parent.tag != f"{SVG}switch":
                 losses["holds HTML, which is left out"] = True
@@ -70,18 +77,27 @@ def disarm(root: etree._Element) -> list[str]:
             elif local.lower().startswith("on") or (name != local and local not in ("space", "lang")):
                 del element.attrib[name]
             elif "(" in value:
-                element.set(name, _OUTSIDE_CSS.sub("", value))
-        if element.tag == f"{SVG}style":
-            element.text = _OUTSIDE_CSS.sub("", element.text or "")
+                element.set(name, _inert_css(value))
     etree.strip_elements(root, "removed", with_tail=False)
+    for style in root.iter(f"{SVG}style"):
+        style.text = _inert_css("".join(style.itertext()))
+        del style[:]
+    root.attrib.pop("content", None)  # draw.io's copy of the document, hidden layers and all
     return list(losses)
+
+
+def check(svg: str, width: float, height: float) -> None:
+    """Raises ValueError for a drawing that resvg refuses. Typst would too, and with it the whole PDF."""
+    import resvg_py
+
+    resvg_py.svg_to_bytes(svg, zoom=1 / min(width, height), dpi=96, skip_system_fonts=True)
 
 
 def to_png(svg: str, zoom: float) -> bytes:
     """Only our own fonts are used, so that every machine draws the same dots."""
     import resvg_py
 
-    from pipeline.render.fonts import MONO, SANS, SERIF, font_folders
+    from pipeline.render.fonts import MONO, SANS, font_folders
 
     return resvg_py.svg_to_bytes(
         svg,
@@ -91,9 +107,14 @@ def to_png(svg: str, zoom: float) -> bytes:
         font_dirs=[str(folder) for folder in font_folders()],
         font_family=SANS,
         sans_serif_family=SANS,
-        serif_family=SERIF,
+        serif_family=SANS,  # it also stands in for any font that we lack, which is most often Arial
         monospace_family=MONO,
     )
+
+
+def _inert_css(css: str) -> str:
+    """Escapes go first, since one can spell `url`."""
+    return _OUTSIDE_CSS.sub(" ", css.replace("\\", ""))
 
 
 def _pixels(length: str) -> float:

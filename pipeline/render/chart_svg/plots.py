@@ -200,9 +200,15 @@ def _outline(run: list[Point]) -> Iterator[Point]:
 
 
 def _point_labels(frame: _Frame, xs: list[float], series: Series) -> Iterator[_Label]:
-    """Above the line, or below it in a dip, where there is room."""
-    for index, (x, value) in enumerate(zip(xs, series.values, strict=True)):
-        if value is not None:
-            near = [other for other in series.values[max(0, index - 1) : index + 2] if other is not None]
-            below = value < sum(near) / len(near) and frame.y(value) < frame.bottom - 20
-            yield _Label(x, frame.y(value) + (13 if below else -12), show(value, series.column))
+    """Clear of the line: over a peak, under a dip, and on a slope, over the side that falls away."""
+    ys = [None if value is None else frame.y(value) for value in series.values]
+    for x, value, before, y, after in zip(xs, series.values, [None, *ys], ys, [*ys[1:], None], strict=False):
+        if y is None:
+            continue
+        label = _Label(x, y - 12, show(value, series.column))
+        left, right = (other is not None and other < y - 6 for other in (before, after))
+        if left and right and y < frame.bottom - 20:
+            label = label._replace(y=y + 13)
+        elif left != right:
+            label = label._replace(x=x + (label.half if left else -label.half), y=y - 10)
+        yield label

@@ -7,6 +7,7 @@ the same formulas, and nothing that the author typed reaches Typst or Word but a
 from collections.abc import Callable
 
 from pipeline.diagnostics import Place, Report
+from pipeline.render.math.definitions import TexError
 
 _HINT = "it is shown as code; docs/media.md says what TeX is understood"
 
@@ -33,11 +34,10 @@ def to_omml(report: Report, at: Place, tex: str, display: bool) -> str | None:
 
 
 def _convert(report: Report, at: Place, tex: str, display: bool, write: Callable[[str], str]) -> str | None:
-    from pipeline.render.math.tex import TexError, parse
+    from pipeline.render.math.tex import parse
 
     try:
         return write(parse(tex, display))
-    except (TexError, RecursionError) as error:
-        reason = error if isinstance(error, TexError) else "it is nested too deeply"
-        report.warn(at, f"cannot read this formula: {reason}", _HINT, near=tex.strip().partition("\n")[0])
+    except TexError as error:
+        report.warn(at, f"cannot read this formula: {error}", _HINT, near=tex.strip().partition("\n")[0])
         return None

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, fromstring
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pipeline.render.math.tex import TexError
+from pipeline.render.math.definitions import TexError
 
 INTEGRALS = frozenset("∫∬∭⨌∮∯∰∱∲∳")
 BIG_OPERATORS = INTEGRALS | frozenset("∑∏∐⋀⋁⋂⋃⨀⨁⨂⨄⨆")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from math_core import LatexError, LatexToMathML
 
-MOST_CHARACTERS = 10_000
+from pipeline.render.math.definitions import TexError, expand
+
 MOST_DEPTH = 60
 
 _GROUP = r"\{((?:[^{}\\]|\\.|\{(?:[^{}\\]|\\.)*+\})*+)\}"  # with one level of braces inside
@@ -35,25 +36,17 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"(?<=\d)%", r"\\%"),  # nobody who types 50% means to start a comment
-        (rf"\\(label|require|vspace\*?)\s*{_GROUP}", ""),
+        (rf"\\(label|require|vspace\*?)\s*{_GROUP}", " "),
         (r"\\(tiny|scriptsize|footnotesize|small|normalsize|[lL]arge|LARGE|[hH]uge)(?![a-zA-Z])", " "),
         (r"\\hspace\*", r"\\hspace"),
         (r"(\\begin\{align(?:ed)?at\*?\})\{\d+\}", r"\1"),
-        (rf"\\DeclareMathOperator(\*?)\s*\{{(\\\w+)\}}\s*{_GROUP}", r"\\def\2{\\operatorname\1{\3}}"),
-        (r"\\(?:re)?newcommand\*?\s*\{?(\\[a-zA-Z]+)\}?", r"\\providecommand{\1}{}\\renewcommand{\1}"),
         (r"(\\(?:text)?color)\{#([0-9a-fA-F]{6})\}", r"\1[HTML]{\2}"),
     )
 ]
 
 
-class TexError(Exception):
-    """Why a formula cannot be read."""
-
-
 @lru_cache(maxsize=4096)
 def parse(tex: str, display: bool) -> str:
-    if len(tex) > MOST_CHARACTERS:
-        raise TexError(f"it is longer than {MOST_CHARACTERS:,} characters")
     try:
         mathml = _parser().convert_with_local_state(_standard(tex), displaystyle=display)
     except LatexError as error:
@@ -92,6 +85,7 @@ def _parser() -> LatexToMathML:
 
 def _standard(tex: str) -> str:
     """The same formula in the stricter TeX that the parser takes."""
+    tex = expand(tex)
     for pattern, replacement in _REWRITES:
         tex = pattern.sub(replacement, tex)
     tex = _TEXT.sub(_text, tex)
@@ -127,6 +121,8 @@ def _implied_environment(tex: str) -> str:
     depth, outside = 0, set()
     for token in _STRUCTURE.findall(tex):
         depth += (token in ("{", r"\begin")) - (token in ("}", r"\end"))
+        if depth > MOST_DEPTH:
+            raise TexError("it is nested too deeply")
         if not depth:
             outside.add(token)
     if "&" in outside:

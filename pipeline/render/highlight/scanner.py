@@ -1,4 +1,4 @@
-"""A Pygments lexer's own rules, run three times as fast.
+"""A Pygments lexer's own rules, run in a third of the time.
 
 Pygments tries a state's rules one by one from Python, some thirty calls for each token. Here a state's
 rules are the branches of one regular expression, which picks the same rule in one call.

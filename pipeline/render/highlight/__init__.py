@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from pipeline.render.scanner import Scanner, Token
+from pipeline.render.highlight.scanner import Scanner, Token
 
 # Every colour has a contrast of 4.5 or more, on the theme's panel and on a dark one.
 COLOURS = {

@@ -1,6 +1,7 @@
 """Mermaid source as SVG, with no browser. Its labels are plain SVG text, which Typst and resvg can draw."""
 
 import json
+import math
 import re
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from pipeline.diagnostics import Place, Report
 from pipeline.document.theme import HIGHLIGHT, INK, LINE, MUTED, PANEL, Theme, mix
 from pipeline.document.tree import Diagram
-from pipeline.render.fonts import SANS
+from pipeline.render.fonts import SANS, text_width
 
 MOST_CHARACTERS = 50_000  # Mermaid's own limit
 _HINT = "its source is shown as code; mermaid.js.org describes the syntax"
@@ -21,21 +22,39 @@ def diagram_svg(report: Report, diagram: Diagram, theme: Theme) -> str | None:
     import merman  # type: ignore[import-untyped]
 
     from pipeline.render import svg
+    from pipeline.render.diagrams.measure import Measurer
 
     if len(diagram.text) > MOST_CHARACTERS:
         report.warn(diagram.at, f"this diagram is longer than {MOST_CHARACTERS:,} characters", "split it up")
         return None
-    engine = merman.Merman()
+    engine = merman.MermanEngine(_options(theme), merman.MermanEngineServices().with_text_measurer(Measurer()))
     try:
-        root = svg.parse(engine.render_svg(diagram.text, _options(theme)).encode())
+        root = svg.parse(engine.render_svg(diagram.text, None).encode())
     except (merman.MermanError, ValueError) as error:
         reason = re.sub(r"^Diagram parse error \(.*?\): ", "", getattr(error, "message", str(error)))
+        if getattr(error, "capability_id", None) == "math":
+            reason = "its labels hold $$math$$, which is not supported"
         report.warn(_fault(engine, diagram), f"cannot draw this diagram: {reason}", _HINT)
         return None
     for loss in svg.disarm(root):
         report.warn(diagram.at, f"this diagram {loss}")
     root.attrib.pop("style", None)  # a greatest width, which is the renderer's to choose
+    for label in root.iterdescendants(f"{svg.SVG}svg"):
+        label.set("style", label.get("style", "").replace("overflow:hidden", "overflow:visible"))
+    _thin_dates(root.findall(f".//{svg.SVG}g[@class='grid']/{svg.SVG}g[@class='tick']"))
     return svg.serialise(root)
+
+
+def _thin_dates(ticks: list[Any]) -> None:
+    """Mermaid labels every tick of a Gantt chart, though the dates run into each other."""
+    free = last = -math.inf
+    for tick in ticks:
+        label, place = tick[-1], re.search(r"-?[\d.]+", tick.get("transform", ""))
+        x, half = float(place[0]) if place else 0, text_width(label.text or "", 10) / 2
+        if last < x < free + half:
+            tick.remove(label)
+        else:
+            last, free = x, x + half + 6
 
 
 def _fault(engine: Any, diagram: Diagram) -> Place:
