@@ -47,6 +47,7 @@ from pipeline.document.tree import (
 # A page may embed any number of different things. Only repeats can multiply, so only they are counted.
 MOST_REPEATED_BYTES = 2_000_000
 _LEAST_REPEAT_BYTES = 500
+_SUFFIX = re.compile(r"\.[a-z]\w{1,3}$", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\S*\.\w{2,4}|(?:pasted )?(?:image|img|screenshot)[\s\d_-]*|alt text", re.IGNORECASE)
 
 
@@ -54,6 +55,7 @@ class Project(Protocol):
     """What linking asks about the other files."""
 
     def find(self, folder: str, name: str) -> str | None: ...
+    def is_private(self, folder: str, name: str) -> bool: ...
     def exists(self, path: str) -> bool: ...
     def hint(self, name: str) -> str: ...
     def kind(self, path: str) -> Literal["text", "picture", "document", "other"]: ...
@@ -243,7 +245,9 @@ class _Linker:
         if "#" not in target:
             return self._project.find(folder, target), ""
         cuts = [found.start() for found in re.finditer("#", target)][:4]
-        if target[cuts[0] + 1 : cuts[0] + 2] in (" ", ".", ""):  # `C# basics`, rather than C
+        if _SUFFIX.search(target):  # `plan #2.png`
+            cuts.insert(0, len(target))
+        elif target[cuts[0] + 1 : cuts[0] + 2] in (" ", ".", ""):  # `C# basics`, rather than C
             cuts = [*cuts[1:], len(target), cuts[0]]
         for cut in (*cuts, len(target)):
             if path := self._project.find(folder, target[:cut].strip()):
@@ -251,9 +255,17 @@ class _Linker:
         return None, ""
 
     def _missing(self, target: str, line: int) -> None:
-        name = unquote(re.split(r"#(?![ .]|$)", target)[0])
-        noun = "file" if re.search(r"\.(?!md$)[a-z]\w{1,3}$", name, re.IGNORECASE) else "page"
-        self._warn(line, f'no {noun} named "{name}"', self._project.hint(name))
+        name = _file_name(target)
+        if self._is_private(target):
+            self._warn(
+                line, f'"{name}" is a draft or private page', "publish it, or remove this mention of it"
+            )
+        else:
+            noun = "file" if _SUFFIX.search(name.removesuffix(".md")) else "page"
+            self._warn(line, f'no {noun} named "{name}"', self._project.hint(name))
+
+    def _is_private(self, target: str) -> bool:
+        return self._project.is_private(posixpath.dirname(self._path), _file_name(target))
 
     def _anchor(self, path: str, place: str, line: int) -> str | None:
         anchor = self._project.anchor(path, unquote(place))
@@ -288,6 +300,9 @@ class _Linker:
     def _cite(self, cite: Cite) -> Inlines:
         by_model = self._path.startswith("lock/")
         path = self._project.find(posixpath.dirname(self._path), cite.source)
+        if path is None and self._is_private(cite.source):
+            self._missing(cite.source, cite.line)
+            return ()
         is_path = " " not in cite.source.partition("/")[0]
         if path is None and not (by_model and is_path):
             if is_path:
@@ -316,6 +331,8 @@ class _Linker:
         path, place = self._locate(source) if source else (None, "")
         if path is None:
             self._missing(source, line)
+            if self._is_private(source):
+                return ()
         elif not self._project.permits(path):
             message = f"{path} is not embedded: the recipe leaves it out"
             self._report.note(Place(self._path, line), message)
@@ -355,6 +372,10 @@ class _Linker:
         blocks = self._nested(blocks)
         self._frames.pop()
         return blocks
+
+
+def _file_name(target: str) -> str:
+    return unquote(re.split(r"#(?![ .]|$)", target)[0])
 
 
 def _caption(image: Image) -> Inlines:

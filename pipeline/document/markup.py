@@ -1,10 +1,21 @@
-"""Tags that a reader has found and not yet paired up, and how deep their nesting may go."""
+"""HTML tags: those of each style, those that a reader has yet to pair up, and how deep they may nest."""
 
 from msgspec import Struct
 
 from pipeline.diagnostics import Place, Problem, problem
+from pipeline.document.tree import Style
 
 MOST_LEVELS = 32
+STYLE_TAGS: dict[Style, str] = {
+    "emphasis": "em",
+    "strong": "strong",
+    "strike": "del",
+    "highlight": "mark",
+    "underline": "u",
+    "superscript": "sup",
+    "subscript": "sub",
+    "keyboard": "kbd",
+}
 
 # No HTML tag can have this name.
 INLINE_NOTE = "^"

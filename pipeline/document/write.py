@@ -7,6 +7,7 @@ from typing import assert_never
 
 from pipeline.document.anchors import split
 from pipeline.document.flow import joined
+from pipeline.document.markup import STYLE_TAGS
 from pipeline.document.text import plain
 from pipeline.document.tree import (
     Block,
@@ -52,16 +53,6 @@ _BLOCK_START = re.compile(
 )
 _OPENING = re.compile(r"(?<!\\)(?:\\\\)*[!^\[]$")
 _RULES = {"": "---", "left": ":--", "center": ":-:", "right": "--:"}
-_TAGS: dict[Style, str] = {
-    "emphasis": "em",
-    "strong": "strong",
-    "strike": "del",
-    "highlight": "mark",
-    "underline": "u",
-    "superscript": "sup",
-    "subscript": "sub",
-    "keyboard": "kbd",
-}
 
 
 def to_markdown(blocks: Blocks) -> str:
@@ -296,7 +287,7 @@ class Writer:
         if not (inner := text.strip(" ")):
             return text
         lead, _, trail = text.partition(inner)
-        mark, tag = self._marks.get(styled.style), _TAGS[styled.style]
+        mark, tag = self._marks.get(styled.style), STYLE_TAGS[styled.style]
         edges = (((before + lead)[-1:], inner[0]), ((trail + after)[:1], inner[-1]))
         # CommonMark sees no mark that has punctuation within it and a letter without.
         fragile = mark == "==" and (inner[0] == ">" or "=" in inner or "\\" in inner or before.isalnum())

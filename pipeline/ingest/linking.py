@@ -8,7 +8,7 @@ from msgspec import Struct
 from pipeline.document.anchors import directory, look_up
 from pipeline.document.tree import Chart, CodeBlock, DataTable, Page
 from pipeline.engine import Reads, given, rule
-from pipeline.ingest.names import resolve, suggestion
+from pipeline.ingest.names import resolve, suggestion, withheld
 from pipeline.ingest.pages import MARKDOWN, PICTURES, listed, page, readable, suffix
 
 
@@ -86,13 +86,16 @@ class _Project:
             self._found[key] = self._reads.ask(resolve, key)
         return self._found[key]
 
+    def is_private(self, folder: str, name: str) -> bool:
+        return self._reads.ask(withheld, (folder, name))
+
     def exists(self, path: str) -> bool:
         return self._reads.ask(listed, path)
 
     def hint(self, name: str) -> str:
         if similar := self._reads.ask(suggestion, name):
             return f"did you mean [[{similar}]]?"
-        return "check the name; what is private, ignored or outside the project cannot be reached"
+        return "check the name; files that are ignored or outside the project cannot be reached"
 
     def kind(self, path: str) -> Literal["text", "picture", "document", "other"]:
         if suffix(path) in MARKDOWN:

@@ -149,11 +149,20 @@ def _titles(reads: Reads, _: None) -> _Titles:
 def resolve(reads: Reads, link: tuple[str, str]) -> str | None:
     """The file that a name means on a page in this folder: `(folder, name)`. Never a private page."""
     path = next(filter(None, _matches(reads, *link)), None)
-    if path and suffix(path) in MARKDOWN:
-        (answer,) = reads.answers(head, (path,))
-        if not answer.failed and answer.value.private:
-            return None
-    return path
+    return None if _is_private(reads, path) else path
+
+
+@rule(quiet=True)
+def withheld(reads: Reads, link: tuple[str, str]) -> bool:
+    """Whether `resolve` finds nothing because the page is private."""
+    return _is_private(reads, next(filter(None, _matches(reads, *link)), None))
+
+
+def _is_private(reads: Reads, path: str | None) -> bool:
+    if path is None or suffix(path) not in MARKDOWN:
+        return False
+    (answer,) = reads.answers(head, (path,))
+    return not answer.failed and answer.value.private
 
 
 def _matches(reads: Reads, folder: str, written: str) -> Iterator[str | None]:

@@ -2,13 +2,11 @@
 
 from functools import cache
 
-from msgspec import Struct
-from msgspec import structs
+from msgspec import Struct, structs
 
 from pipeline.diagnostics import Report
 from pipeline.document.markdown import parse
 from pipeline.document.tree import Heading, Paragraph, Styled, Target
-
 
 fields = cache(structs.fields)
 

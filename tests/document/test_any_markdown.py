@@ -101,11 +101,14 @@ def test_commonmark_examples_give_the_tree_that_their_html_does(corpus):
 
 @pytest.mark.needs("corpus")
 def test_real_pages_keep_every_word_that_a_plain_renderer_shows(corpus):
+    def words(text):
+        return set(re.findall(r"[^\W_]+", text))
+
     options = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_YAML_STYLE_METADATA_BLOCKS
     for path in sorted((corpus / "vaults").rglob("*.md")):
         text = re.sub(r"(?s)```dataview.*?```", "", path.read_text(encoding="utf-8"))
         page, _ = parsed(text)
         expected = unescape(re.sub(r"(?s)<!--.*?-->|<[^>]*>", " ", pyromark.html(text, options=options)))
         shown = (page.title + sketch(page.blocks)).casefold()
-        lost = {word for word in re.findall(r"[^\W_]+", expected.casefold()) if word not in shown}
+        lost = {word for word in words(expected.casefold()) - words(shown) if word not in shown}
         assert page.private or not lost, path

@@ -10,7 +10,9 @@ LINKS = {
     "[[Plan v2.1]] [[Kiln#Firing|the *hot* part]]": (
         "p(PageLink(Plan v2.1|Plan v2.1) PageLink(Kiln#Firing|the emphasis(hot) part))"
     ),
-    "![[map.png|A map|300x200]] ![Glaze|40](g.png 'Blue')": "p(Image(map.png|A map|300) Image(g.png|Glaze|Blue|40))",
+    "![[map.png|A map|300x200]] ![Glaze|40](g.png 'Blue')": (
+        "p(Image(map.png|A map|300) Image(g.png|Glaze|Blue|40))"
+    ),
     "[tides](Tide Pool.md) [[1]](https://a.org)": "p(PageLink(Tide Pool.md|tides) Link(https://a.org|[1]))",
     "[[1,2],[3,4]] \\[[no]] [[ -d out ]]": "p([[1,2],[3,4]] [[no]] [[ -d out ]])",
     "(https://a.org/x_(y)), www.b.org.": (
@@ -43,7 +45,9 @@ CALLOUTS = {
     "> [!x](https://a.org) q": "Quote(p(Link(https://a.org|!x) q))",
 }
 STYLES = {
-    "**5%**^[a.md] _b_[[c]] *(d)*$e$ x \\^2": "p(strong(5%)Cite(a.md) emphasis(b)PageLink(c|c) emphasis((d))Math(e) x ^2)",
+    "**5%**^[a.md] _b_[[c]] *(d)*$e$ x \\^2": (
+        "p(strong(5%)Cite(a.md) emphasis(b)PageLink(c|c) emphasis((d))Math(e) x ^2)"
+    ),
     "中**[[文]]**字 ¡[[a]]¡": "p(中strong(PageLink(文|文))字 ¡PageLink(a|a)¡)",
     "https://a.org/&#xFFFE;9&#xFFFF; \\&#1;": "p(Link(https://a.org/|https://a.org/)9 &#1;)",
     "**结论：**可以，**另外：**好": "p(strong(结论：)可以，strong(另外：)好)",
@@ -70,7 +74,9 @@ NOTES = {
     "a^[a.md; b.csv]^[at example.com]": "p(aCite(a.md)Cite(b.csv)Note(p(at example.com)))",
 }
 BLOCKS = {
-    "|a|b|\n|-|-|\n|[[Kiln\\|oven]]|[[Kiln|oven]]|": "Table(|[a,b]|[[PageLink(Kiln|oven),PageLink(Kiln|oven)]])",
+    "|a|b|\n|-|-|\n|[[Kiln\\|oven]]|[[Kiln|oven]]|": (
+        "Table(|[a,b]|[[PageLink(Kiln|oven),PageLink(Kiln|oven)]])"
+    ),
     "|a|b|\n|-|-|\n|red<br>green|`x | y`|": "Table(|[a,b]|[[redLineBreak()green,Code(x | y)]])",
     "Table: Before\n\n|a|\n|-|\n|1|": "Table(|[a]|[[1]]|Before)",
     "|a|b|\n|-|-|\n|1|2|\nTable: After\n^t": "Target(page.md#^t)Table(|[a,b]|[[1,2]]|After)",
@@ -84,7 +90,9 @@ HTML = {
         "Table(|[a,b]|[[1,2],[1,PageLink(x|x)]])"
     ),
     "<table><tr><td>\n\n**a**\n\n- b\n\n</td></tr></table>": "Table(||[[strong(a)LineBreak()• b]])",
-    "<details>\n<summary>More</summary>\n\n- a\n\n</details>\n\nb": "Callout(note|More|List(Item(p(a)))|True)p(b)",
+    "<details>\n<summary>More</summary>\n\n- a\n\n</details>\n\nb": (
+        "Callout(note|More|List(Item(p(a)))|True)p(b)"
+    ),
     "<details open><summary>S</summary>\n**a**\n</details>\n\nb": "Callout(note|S|p(strong(a))|False)p(b)",
     "a<script>alert(1)</script><style>p{}</style>\n\n<script>\nx\n\ny</script>": "p(a)",
     "<script>\n\n## Still here": "p(<script>)h2(Still here)",

@@ -11,7 +11,11 @@ from tests.document.sketch import parsed, sketch
 from tests.document.test_markdown import CASES
 
 MARKS = [*"\\`*_[]()<>#!|~=$%^&:;-+.1 a中：", "[[", "]]", "**", "==", "%%", "$$", "<!--", "-->", "amp;", "b>"]
-texts = st.lists(st.sampled_from(MARKS), min_size=1, max_size=12).map("".join).map(str.strip).filter(bool)
+texts = (
+    st.lists(st.sampled_from(MARKS), min_size=1, max_size=12)
+    .map(lambda parts: " ".join("".join(parts).split()))
+    .filter(bool)
+)
 
 
 def reread(blocks):

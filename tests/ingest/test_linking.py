@@ -70,7 +70,9 @@ def test_links_lead_to_anchors(project):
     page, warnings = link(
         project,
         {
-            "a.md": "[[b#Part Two#Notes]] [x](b.md#part-two) [[b#^p|y]] [[b#Bee]] [[C# tips#C++]] [[#Own]]\n## Own",
+            "a.md": "[[b#Part Two#Notes]] [x](b.md#part-two) [[b#^p|y]] [[b#Bee]] [[C# tips#C++]]\n"
+            "[[#Own]] ![[b#2.png]]\n## Own",
+            "b#2.png": "",
             "b.md": "# Bee\n## Notes\n## Part Two\n### Notes\nz ^p",
             "C# tips.md": "## C\n## C++",
             "C.md": "",
@@ -78,7 +80,7 @@ def test_links_lead_to_anchors(project):
     )
     assert page.links == ("b.md#notes-1", "b.md#part-two", "b.md#^p", "b.md", "C# tips.md#c-1", "a.md#own")
     assert sketch(page.blocks[0].children[0]) == "PageLink(b.md#notes-1|b > Part Two > Notes)"
-    assert not warnings
+    assert (page.images, warnings) == (("b#2.png",), [])
 
 
 def test_broken_links_are_text_with_a_line_and_a_hint(project):
@@ -88,10 +90,10 @@ def test_broken_links_are_text_with_a_line_and_a_hint(project):
         "secret.md": SECRET,
     }
     page, warnings = link(project, files)
-    assert sketch(page.blocks) == "p(one Glase PageLink(Glaze.md|Glaze > No) Merge secret)"
+    assert sketch(page.blocks) == "p(one Glase PageLink(Glaze.md|Glaze > No) Merge)"
     assert warnings[0] == 'a.md:2: no page named "Glase"\n  hint: did you mean [[Glaze]]?'
     assert warnings[1].startswith('a.md:3: Glaze.md has no heading "No"')
-    assert len(warnings) == 4
+    assert warnings[3].startswith('a.md:4: "secret" is a draft or private page')
     assert "did you mean" not in warnings[2] + warnings[3]
 
 
@@ -118,7 +120,8 @@ def test_embeds(project):
     )
     figure = "Figure(Image(sub/m.png|Map)|Map)"
     assert sketch(page.blocks) == (
-        f"h2(Use)p(before)h3(Bee)p(bNote(p(from b)))h4(Use){figure}h4(Rest)List(Item(p(x))Item(p(y))|1)p(after)"
+        f"h2(Use)p(before)h3(Bee)p(bNote(p(from b)))h4(Use){figure}"
+        "h4(Rest)List(Item(p(x))Item(p(y))|1)p(after)"
         f"h3(Use){figure}List(Item(p(y))|2)p(cNote(p(from c)))p(tune.mp3)"
     )
     names = ["use", "bee", "use-1", "rest", "use-2"]
