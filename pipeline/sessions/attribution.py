@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from pipeline.sessions.checks import citation_label
 from pipeline.sessions.evidence import Document
-from pipeline.sessions.markup import CITATION, parts
-from pipeline.sessions.words import Index, figures, terms
+from pipeline.sessions.markup import CITATION, parts, without_references
+from pipeline.sessions.words import Index, figures, language, terms
 
 _SUPPORTED = 0.45  # the share of a sentence's weight that its passages must hold
 _SECOND_SOURCE = 0.2  # what another passage must add to be cited too
@@ -21,6 +21,7 @@ _BOUNDARY = re.compile(
     r"(?<=[。！？])(?![”」）])|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!Mrs\.)"
     r"(?:(?<=[.!?])|(?<=[.!?][\"”)]))(?=\s+[^\sa-z])"
 )
+_STRAY_TAG = re.compile(r"</?(?:source|draft|purpose|task|p)\b[^<>]*>")
 _HELD = "\ue000"  # stands for a piece of code while the prose around it is traced
 
 
@@ -33,7 +34,7 @@ class _Sentence(Struct):
 
 class _Tracer:
     def __init__(self, documents: Sequence[Document], prompt: str) -> None:
-        found = [pair for document in documents for pair in _citable(document)]
+        found = [pair for document in documents for pair in citable(document)]
         self._labels = [label for label, _ in found]
         self._texts = [text for _, text in found]
         self._index = Index(self._texts)
@@ -73,24 +74,29 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
     code = [piece for part, piece in pieces if part != "prose"]
     numbers = iter(range(len(code)))
     prose = "".join(
-        CITATION.sub("", piece) if part == "prose" else f"{_HELD}{'_' * next(numbers)}{_HELD}"
+        _STRAY_TAG.sub("", CITATION.sub("", piece))
+        if part == "prose"
+        else f"{_HELD}{'_' * next(numbers)}{_HELD}"
         for part, piece in pieces
     )
     lines = list(_traced(prose, _Tracer(documents, prompt)))
     claims = [sentence for _, sentences in lines for sentence in sentences if sentence.claim]
-    # A reply that mostly matches nothing is not in its sources' language, so its words prove nothing.
-    comparable = 2 * sum(bool(claim.labels) for claim in claims) >= len(claims)
+    # A translation shares few words with its sources, so only its figures can be checked.
+    comparable = 2 * sum(bool(claim.labels) for claim in claims) > len(claims)
+    comparable |= language(prose) == language(" ".join(it.text for it in documents if it.kind != "purpose"))
     sources = [document.name for document in documents if document.kind == "source"]
     otherwise = sources if len(sources) == 1 and not comparable else []
 
     said: set[str] = set()
     kept_lines = []
     for marker, sentences in lines:
+        if not sentences and _HEADING.match(marker):
+            said = set()  # each section may have its own "It is on schedule."
         kept = []
         for sentence in sentences:
             if sentence.invented or (sentence.claim and comparable and not sentence.labels):
                 counts["sentences_removed"] += 1
-            elif not sentence.claim or sentence.text.strip() not in said or marker.strip():
+            elif not sentence.claim or sentence.text.strip() not in said:
                 said.add(sentence.text.strip())
                 kept.append((sentence.text, sentence.labels or (otherwise if sentence.claim or kept else [])))
         if kept or not sentences:
@@ -99,11 +105,12 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
     return re.sub(f"{_HELD}(_*){_HELD}", lambda found: code[len(found[1])], prose)
 
 
-def _citable(document: Document) -> Iterator[tuple[str, str]]:
+def citable(document: Document) -> Iterator[tuple[str, str]]:
     """Each label that may be cited, with text that it stands for."""
     if document.kind != "draft":
         for passage in document.passages:
-            yield citation_label(document.name, passage.place), f"{document.title}\n{passage.text}"
+            text = without_references(passage.text)
+            yield citation_label(document.name, passage.place), f"{document.title}\n{text}"
         return
     for line in document.text.splitlines():
         pieces = CITATION.split(line)
@@ -126,9 +133,14 @@ def _traced(prose: str, tracer: _Tracer) -> Iterator[tuple[str, list[_Sentence]]
             row = tracer.trace(line, heading)
             yield "", [_Sentence(line, row.labels if figures(line) else [], False, row.invented)]
         else:
-            start = marker.end() if (marker := _MARKER.match(line)) else 0
-            sentences = filter(str.strip, _BOUNDARY.split(line[start:].rstrip()))
-            yield line[:start], [tracer.trace(sentence, heading) for sentence in sentences]
+            marker, sentences = sentences_of(line)
+            yield marker, [tracer.trace(sentence, heading) for sentence in sentences]
+
+
+def sentences_of(line: str) -> tuple[str, list[str]]:
+    """The bullet or quotation mark that opens a line, and its sentences, each with the space before it."""
+    start = marker.end() if (marker := _MARKER.match(line)) else 0
+    return line[:start], list(filter(str.strip, _BOUNDARY.split(line[start:].rstrip())))
 
 
 def _cited(sentences: list[tuple[str, list[str]]]) -> str:

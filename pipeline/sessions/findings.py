@@ -17,6 +17,9 @@ def findings(path: str, counts: Mapping[str, int]) -> Iterator[Diagnostic]:
         if number := counts.get(key):
             hint = "read the text; an edit to it ends this message" if severity == "warning" else ""
             yield Diagnostic(Place(path), f"left out {count(number, noun)} {which}", hint, severity)
+    if counts.get("sentences_quoted"):
+        message = "only quotes its sources: they bore out none of the model's own words"
+        yield Diagnostic(Place(path), message, "reword the prompt, or use a larger model", "warning")
     if shown := counts.get("passages_shown"):
         message = f"the sources did not fit the model's context: it saw the best {shown:,} of "
         hint = "select fewer sources, split the work with `for_each`, or use a model with a larger `context`"

@@ -6,19 +6,27 @@ from typing import Literal
 
 import pyromark
 
-CITATION = re.compile(r"[ \t]*\^\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
+CITATION = re.compile(r"(?<![ \t])[ \t]*\^\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
 
+_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\((?:<[^<>\n]*>|[^()\n]*)\)")
 _THINKING = re.compile(r"(?s)\A\s*<think>.*?</think>")
 _OPENING = re.compile(r"(?i)(`{3,}|~{3,})[ \t]*(markdown|md|text|)[ \t]*\n")
 _FENCE = re.compile(r"(?m)^ {0,3}(?:`{3,}|~{3,})[ \t]*(\S*)")
 _ASIDE = re.compile(r"(?i)[^\n]{1,200}:\n+(?=(?:`{3,}|~{3,})[ \t]*(?:markdown|md)[ \t]*\n)")
+# With `draft: true` in it, front matter would hide the whole text.
+_FRONT_MATTER = re.compile(r"\A---\n\w+:.*\n(?:(?:\w+:|[ \t]|- ).*\n)*---\n+")
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 
 Part = Literal["prose", "code", "data"]
 
 
 def unwrap(reply: str) -> str:
-    """The document itself, without the fence or the thinking aloud that some models put around it."""
+    """The document itself, without the fence, front matter or thinking aloud that models put around it."""
     text = _THINKING.sub("", reply.replace("\r\n", "\n")).strip()
+    return _FRONT_MATTER.sub("", _unfenced(text))
+
+
+def _unfenced(text: str) -> str:
     fenced = text[aside.end() :] if (aside := _ASIDE.match(text)) else text
     if not (opening := _OPENING.match(fenced)):
         return text
@@ -32,11 +40,16 @@ def unwrap(reply: str) -> str:
     return body.strip() if wraps and last.strip().startswith(opening[1]) else text
 
 
+def without_references(text: str) -> str:
+    """With no citations, and each link as its words."""
+    return _LINK.sub(r"\1", CITATION.sub("", text))
+
+
 def parts(text: str) -> Iterator[tuple[Part, str]]:
     """All of the text, in order. Data is a `chart` or `table` block."""
     data = text.encode()
     done = 0
-    for event, span in pyromark.events_with_range(text):
+    for event, span in pyromark.events_with_range(text, options=_OPTIONS):
         match event:
             case {"Start": {"CodeBlock": {"Fenced": str(info)}}} if re.match(r"(?i)(chart|table)\b", info):
                 part: Part = "data"

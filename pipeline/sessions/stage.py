@@ -86,7 +86,7 @@ class _Stage:
                         result = error
                 else:
                     which, result = self.workers.next_result()
-                    self.listener.progress("sessions", len(self.outcomes), len(self.tasks))
+                    self.listener.progress("Writing", len(self.outcomes), len(self.tasks))
                 if isinstance(result, Exception):
                     result = _Outcome(diagnostics=explain_failure(result, self.tasks[which].session.at))
                 if result is not None:
@@ -96,7 +96,7 @@ class _Stage:
             if "board" in vars(self):
                 self.board.stopping.set()
                 self.workers.wait(_GRACE)
-                self.listener.progress("sessions", len(self.tasks), len(self.tasks))
+                self.listener.progress("Writing", len(self.tasks), len(self.tasks))
 
     def begin(self, task: Task) -> _Outcome | None:
         """None if the task is now running."""
@@ -133,7 +133,7 @@ class _Stage:
             return self.outcome(section, entry)
 
         self.listener.say(f"{task.name} is stale: {verdict.reason}")
-        self.listener.progress("sessions", len(self.outcomes), len(self.tasks))
+        self.listener.progress("Writing", len(self.outcomes), len(self.tasks))
         self.workers.start((task.recipe, task.key), work)
         return None
 

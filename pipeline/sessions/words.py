@@ -1,6 +1,7 @@
 """Text as the terms that it is matched by, and how much each term tells."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from math import log
@@ -10,6 +11,7 @@ _FIGURE = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _TERM = re.compile(rf"({_FIGURE})|([{_CJK}]+)|([^\W\d_{_CJK}]+)")
 _STEM = 5  # letters: enough to match `firings` with `firing`, in many languages
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
+_COMMON_IN_ENGLISH = 0.12  # prose has three times this share of the words below
 _COMMON = frozenset(
     "a about after all also an and any are as at be been before being both but by can could do does during "  # noqa: SIM905
     "each for from had has have he her his how if in into is it its may more must of on one only or other "
@@ -29,6 +31,15 @@ def terms(text: str) -> list[str]:
         elif word not in _COMMON:
             found.append(_ENDING.sub("", word)[:_STEM])
     return found
+
+
+def language(text: str) -> str:
+    """Enough to tell a translation from its source: "English", or else the name of the main script."""
+    words = re.findall(rf"[{_CJK}]|[^\W\d_]+", text.casefold())
+    if sum(word in _COMMON for word in words) > len(words) * _COMMON_IN_ENGLISH:
+        return "English"
+    scripts = Counter(unicodedata.name(word[0], "").partition(" ")[0] for word in words)
+    return max(scripts, key=lambda script: scripts[script], default="")
 
 
 def figures(text: str) -> set[str]:

@@ -14,10 +14,11 @@ from pipeline.sessions.choice import Choice
 from pipeline.sessions.conversation import Conversation
 from pipeline.sessions.evidence import Document, from_draft, from_page
 from pipeline.sessions.fitting import fit
-from pipeline.sessions.markup import CITATION, unwrap
+from pipeline.sessions.markup import CITATION, unwrap, without_references
 from pipeline.sessions.prompts import fill_prompt, wording
 from pipeline.sessions.providers.protocol import Fault, Usage
 from pipeline.sessions.questions import Questions, origins
+from pipeline.sessions.quoting import quote
 from pipeline.sessions.skills import instructions
 from pipeline.sessions.switchboard import Switchboard
 from pipeline.sessions.tokens import most_tokens
@@ -86,8 +87,8 @@ class Writer:
                 break
             conversation = Conversation(board, choice, letter.system)
             try:
-                reply = conversation.ask(letter.message)
-                return self._entry(reply, letter, choice, spent + conversation.usage)
+                text, counts = self._checked_text(conversation, letter, choice)
+                return self._entry(text, counts, choice, spent + conversation.usage)
             except Fault as fault:
                 if fault.kind != "too long":
                     raise
@@ -108,13 +109,18 @@ class Writer:
             system, "\n\n".join([*(_quoted(it, model.small) for it in documents), task]), documents
         )
 
-    def _entry(self, reply: str, letter: _Letter, choice: Choice, usage: Usage) -> lock.Entry:
+    def _checked_text(
+        self, conversation: Conversation, letter: _Letter, choice: Choice
+    ) -> tuple[str, Counter[str]]:
         counts: Counter[str] = Counter()
-        text = clean(unwrap(reply))
+        text = clean(unwrap(conversation.ask(letter.message)))
         if not text:
             raise Fault("rejected", "gave an empty reply", "build again, or reword the prompt")
         if choice.model.small:
             text = attribute(text, letter.documents, self._prompt, counts)
+            if counts["sentences_removed"] and not CITATION.search(text):
+                text = quote(conversation, letter.documents, self._prompt)
+                counts["sentences_quoted"] = len(text.splitlines())
         if not (text := check(text, Shown(letter.documents), counts)):
             raise Fault("rejected", "wrote nothing that the sources bear out", "reword the prompt")
         shown, offered = (
@@ -122,7 +128,9 @@ class Writer:
         )
         if shown < offered:
             counts.update(passages_shown=shown, passages=offered)
-        text += "\n"
+        return f"{text}\n", counts
+
+    def _entry(self, text: str, counts: Counter[str], choice: Choice, usage: Usage) -> lock.Entry:
         record = lock.Record(
             version=lock.VERSION,
             item=self._task.item,
@@ -139,7 +147,7 @@ class Writer:
 
 
 def _quoted(document: Document, small: bool) -> str:
-    # A small model would copy the citations in a draft, and garble them.
-    text = CITATION.sub("", document.text) if small else document.text
+    # A small model would copy citations and addresses, and garble them.
+    text = without_references(document.text) if small else document.text
     name, title = (escape(it, quote=False).replace('"', "&quot;") for it in (document.name, document.title))
     return wording("document", kind=document.kind, name=name, title=title, text=text)

@@ -1,5 +1,6 @@
 """Citations that code attaches to a small model's text."""
 
+import json
 from collections import Counter
 
 from hypothesis import given
@@ -30,7 +31,8 @@ def attributed(text, *documents):
 
 def test_each_run_of_sentences_cites_its_passage():
     assert attributed(
-        "Dr. Okafor relined the kiln. The gas kiln was relined in March. We fire stoneware to 1240 degrees.\n\n"
+        "Dr. Okafor relined the kiln. The gas kiln was relined in March. "
+        "We fire stoneware to 1240 degrees.\n\n"
         "1. Celadon costs 18.00 euros.^[wiki/kiln.md]\n2. 茶室上午9点开放。\n\n```\nx = 77\n```"
     ) == (
         "Dr. Okafor relined the kiln. The gas kiln was relined in March.^[wiki/kiln.md] "
@@ -41,7 +43,8 @@ def test_each_run_of_sentences_cites_its_passage():
 
 def test_invention_filler_and_repeats_are_left_out():
     true = "Celadon crawls when applied thickly."
-    text = f"## Facts\n\nStoneware is fired to 1,300 degrees. {true} {true}\n\n## Outlook\n\nA bright future beckons."
+    text = f"## Facts\n\nStoneware is fired to 1,300 degrees. {true} {true}\n\n"
+    text += "## Outlook\n\nA bright future beckons."
     assert attributed(text) == f"## Facts\n\n{true}^[wiki/glaze.md]"
 
 
@@ -88,3 +91,18 @@ def test_a_server_may_be_declared_small(studio, server):
         in studio.write({"wikibake.yaml": server.settings(small=True)}).run("build").stderr
     )
     assert read(studio) == "Stoneware is fired to 1,240 degrees.^[wiki/kiln.md#Firing]\n"
+
+
+def test_a_model_that_only_invents_has_to_quote(studio, server):
+    true = "Stoneware is fired to 1,240 degrees."
+    server.script = [
+        "Pottery is a craft with an ancient heritage.",
+        json.dumps({"sentences": [true, "Made up."]}),
+    ]
+    assert "only quotes" in studio.write({"wikibake.yaml": server.settings(small=True)}).run("build").stderr
+    assert true in json.dumps(server.calls[1].body["response_format"])
+    assert read(studio) == f"- {true}^[wiki/kiln.md#Firing]\n"
+
+
+def test_an_invention_is_not_credited_to_the_only_source():
+    assert attributed("Pottery is a craft with an ancient heritage.", KILN) == ""

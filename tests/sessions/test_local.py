@@ -99,7 +99,7 @@ def test_a_new_recipe_gets_a_cited_section(project, gguf):
     done = project.run("build", "--strict", "--model", f"local:{gguf}", env={"WIKIBAKE_THREADS": "1"})
     assert re.search(r"1,?240.*\^\[wiki/kiln\.md#Firing\]", read(project)) and "240" in published(project)
     assert json.loads(read(project, "lock/review/summary.json"))["model"] == f"local:{gguf.name}"
-    assert all(re.match("review/|[Ss]essions|lock/", line) for line in done.stderr.splitlines())
+    assert all(re.match("review/|lock/|(Read|Writ|Render)ing", line) for line in done.stderr.splitlines())
 
 
 @downloads
@@ -114,6 +114,7 @@ def test_a_download_is_announced_shown_and_made_once(project, tmp_path):
     flags = ("build", "--refresh", "--model", "local:HuggingFaceTB/SmolLM2-135M-Instruct")
     first = project.run(*flags, env=env).stderr
     assert "0.3 GB, once" in first and re.search(r"\d+ of \d+ MB", first)
+    assert "^[wiki/" in read(project)
     kept = [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size > 1e7]
     assert [path.suffix for path in kept] == [".gguf"]
     assert "download" not in project.run(*flags, env=env | {"HF_HUB_OFFLINE": "1"}).stderr

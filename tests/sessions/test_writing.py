@@ -79,6 +79,7 @@ CODE_AT_BOTH_ENDS = "```\na\n```\n\nText.\n\n```\nb\n```"
         (f"```\n{INNER}\n```", INNER),
         (f"Here is the report:\n\n```Markdown\r\n{INNER}\r\n```", INNER),
         (f"<think>Hm.</think>\n{INNER}", INNER),
+        (f"---\ntitle: A\ndraft: true\n---\n{INNER}", INNER),
         ("```markdown\nNever closed.", "Never closed."),
         (CODE_AT_BOTH_ENDS, CODE_AT_BOTH_ENDS),
         ("```chart\ntype: bar\n```", "```chart\ntype: bar\n```"),

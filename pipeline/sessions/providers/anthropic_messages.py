@@ -90,7 +90,8 @@ def _blocks(message: Message) -> list[Json]:
             sources = ({"type": "base64", "media_type": it.media_type, "data": it.base64} for it in pictures)
             return [*({"type": "image", "source": it} for it in sources), {"type": "text", "text": text}]
         case Reply():
-            return list(message.verbatim)
+            # The API sends empty text blocks, but refuses them.
+            return [block for block in message.verbatim if block.get("text") != ""]
         case ToolResult(call, text, failed):
             return [{"type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed}]
         case _:

@@ -30,6 +30,9 @@ def chat_body(request: Request) -> Json:
     }
     if request.tools:
         body["tools"] = [{"type": "function", "function": msgspec.to_builtins(it)} for it in request.tools]
+    if request.schema:
+        schema = {"name": "reply", "schema": request.schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": schema}
     return body
 
 

@@ -76,6 +76,7 @@ class Request(Struct, frozen=True, kw_only=True):
     messages: tuple[Message, ...]
     max_tokens: int
     tools: tuple[Tool, ...] = ()
+    schema: Json | None = None  # for the reply; only Chat Completions servers are told of it
 
 
 class Provider(Protocol):
