@@ -4,12 +4,15 @@ Every page's Card goes into one Layout. Small rules then pick out each file's sh
 the Layout changes only they run again, and a file is rendered only if its share differs.
 """
 
+from posixpath import dirname
+
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report
 from pipeline.document.tree import Page
 from pipeline.engine import Job, Reads, rule
 from pipeline.ingest.linking import Linking, linked
+from pipeline.ingest.names import resolve
 from pipeline.ingest.pages import page
 from pipeline.render.html.pictures import Shown, placed
 from pipeline.render.images import Picture, picture
@@ -17,6 +20,7 @@ from pipeline.render.model import Document
 from pipeline.render.site import assets, layout, names, pages
 from pipeline.render.site.layout import Card, Entry, Layout, Surroundings, Tagged
 from pipeline.render.site.pages import Frame
+from pipeline.render.site.properties import mentions
 from pipeline.stages.assemble import ASSET_LIMIT, frame, pages_of, sources_of
 from pipeline.stages.plan import Part, Piece, Target, plan
 
@@ -63,7 +67,13 @@ def _linked(reads: Reads, part: Part) -> Page:
 @rule()
 def _card(reads: Reads, part: Part) -> Card | None:
     found = _linked(reads, part)
-    return None if found.private else layout.card(found, part.title)
+    if found.private:
+        return None
+    written = mentions(found)
+    paths = reads.ask_all(resolve, [(dirname(part.path), name) for name in written])
+    return layout.card(
+        found, part.title, {name: path for name, path in zip(written, paths, strict=True) if path}
+    )
 
 
 @rule()

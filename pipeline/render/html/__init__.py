@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from hashlib import sha256
+from math import inf
 
 from pipeline.diagnostics import Place, Report
 from pipeline.document.tree import Heading, PageLink
@@ -14,6 +15,10 @@ from pipeline.render.labels import is_rtl
 from pipeline.render.model import Document
 from pipeline.render.outline import Outline
 
+# A picture is written out wherever it is used, until the repeats come to this. Then CSS supplies them.
+_REPEATED_BYTES = 8_000_000
+_BLANK = "data:image/svg+xml,%3Csvg%20xmlns='http://www.w3.org/2000/svg'/%3E"
+
 
 def render(report: Report, document: Document) -> bytes:
     return to_html(report, document).encode()
@@ -22,7 +27,7 @@ def render(report: Report, document: Document) -> bytes:
 def to_html(report: Report, document: Document, *, paged: bool = False, kind: type[Writer] = Writer) -> str:
     """`paged` is for WeasyPrint: no script and no screen styles. A `kind` of Writer may draw its own math."""
     outline = Outline(document)
-    addresses = _Within(report, document, outline)
+    addresses = _Within(report, document, outline, inf if paged else _REPEATED_BYTES)
     writer = kind(report, document, addresses, demote=1)
     chapters = len(document.pages) > 1
     parts = []
@@ -41,7 +46,7 @@ def to_html(report: Report, document: Document, *, paged: bool = False, kind: ty
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         title=escape(document.title),
         author=f'<meta name="author" content="{escape(document.author)}">\n' if document.author else "",
-        style=stylesheet(document.theme, document.lang, paged=paged),
+        style=stylesheet(document.theme, document.lang, paged=paged) + "".join(addresses.shared.values()),
         own_style=f"<style>\n{enclosed(document.css)}\n</style>\n" if document.css else "",
         layout=" ".join(["report", *["with-contents"] * bool(contents), *["chapters"] * chapters]),
         skip=f'<a class="skip" href="#x--text">{writer.labels.skip}</a>\n' if contents and not paged else "",
@@ -68,9 +73,11 @@ def title_block(document: Document, logo: Shown | None = None) -> str:
 class _Within:
     """Addresses in a single file."""
 
-    def __init__(self, report: Report, document: Document, outline: Outline) -> None:
+    def __init__(self, report: Report, document: Document, outline: Outline, spare: float) -> None:
         self._report, self._assets, self._outline = report, document.assets, outline
         self._pictures: dict[str, Shown | None] = {}
+        self._spare = spare
+        self.shared: dict[str, str] = {}  # a CSS rule for each picture that is repeated too often
 
     def id(self, anchor: str) -> str | None:
         return self._outline.ids.get(anchor)
@@ -86,4 +93,11 @@ class _Within:
         if path not in self._pictures:
             found = picture(self._report, self._assets[path], at, vector=True)
             self._pictures[path] = inlined(found) if found else None
+        elif shown := self._pictures[path]:
+            self._spare -= len(shown.address)
+            if self._spare < 0:
+                mark = f"#{sha256(path.encode()).hexdigest()[:16]}"
+                if mark not in self.shared:
+                    self.shared[mark] = f'img[src$="{mark}"] {{ content: url("{shown.address}"); }}\n'
+                return shown._replace(address=_BLANK + mark)
         return self._pictures[path]

@@ -24,7 +24,7 @@ def table_html(table: Table, caption: str, inlines: Callable[[Inlines], str], rt
             if len(html) > widths[index]:
                 words = _WORDS.findall(_TAGS.sub("", html))
                 widths[index] = max(widths[index], max(map(len, words), default=0))
-            parts.append(f"<{tag}{scope}{aligns[index]}{direction(html, rtl)}>{html}</{tag}>")
+            parts.append(f"<{tag}{scope}{aligns[index]}{direction(html, rtl)}>{html}</{tag}>\n")
         return f"<tr>{''.join(parts)}</tr>\n"
 
     head = "<thead>" + row(table.head, "th", ' scope="col"') + "</thead>" if table.head else ""
@@ -34,6 +34,6 @@ def table_html(table: Table, caption: str, inlines: Callable[[Inlines], str], rt
     fit = next((f" {name}".rstrip() for room, name in _FITS if needed <= room), " dense packed")
     # One that may scroll sideways must be within reach of the keyboard.
     focus = ' tabindex="0"' if fit else ""
-    caption = f"<caption>{caption}</caption>" if caption else ""
+    caption = f"<caption>{caption}</caption>\n" if caption else ""
     element = f"<table{direction(head or body, rtl)}>{caption}{head}{body}{foot}</table>"
     return f'<div class="table{fit}"{focus}>{element}</div>\n'

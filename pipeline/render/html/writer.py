@@ -147,8 +147,8 @@ class Writer:
         if not items:
             return ""
         return (
-            f'<section class="sources" role="doc-bibliography"><h2 id="x--sources">{self.labels.sources}</h2>'
-            f"<ol>{''.join(items)}</ol></section>\n"
+            '<section class="sources" role="doc-bibliography">'
+            f'<h2 id="x--sources">{self.labels.sources}</h2>\n<ol>{"".join(items)}</ol></section>\n'
         )
 
     def contents(self, headings: list[tree.Heading], more: tuple[tuple[str, str], ...] = ()) -> str:
@@ -165,14 +165,14 @@ class Writer:
                 parts.append("</li></ol>")
             if levels and level <= levels[-1]:
                 levels[-1] = level
-                parts.append("</li>\n")
+                parts.append("</li>")
             else:
                 levels.append(level)
                 parts.append("<ol>")
-            parts.append(f'<li><a href="#{escape(name)}">{escape(title)}</a>')
+            parts.append(f'<li><a href="#{escape(name)}">{escape(title)}</a>\n')
         return (
             '<nav class="contents" role="doc-toc" aria-labelledby="x--contents">'
-            f'<p class="label" id="x--contents">{self.labels.contents}</p>'
+            f'<p class="label" id="x--contents">{self.labels.contents}</p>\n'
             f"{''.join(parts)}{'</li></ol>' * len(levels)}</nav>\n"
         )
 
@@ -193,7 +193,7 @@ class Writer:
             case tree.Link(url, children):
                 return self._link(url, children or (url,))
             case tree.LineBreak():
-                return "<br>"
+                return "<br>\n"
             case tree.Math(tex):
                 return self.math(tex, display=False)
             case tree.Image():
@@ -272,7 +272,8 @@ class Writer:
                 blocks = blocks[1:]
             else:
                 html = box
-            items.append(self.element("li", html + self.blocks(blocks), attributes))
+            html = f"{html}\n{self.blocks(blocks)}" if blocks else html
+            items.append(self.element("li", html, attributes))
         if block.start is None:
             return self.element("ul", "".join(items))
         return self.element("ol", "".join(items), "" if block.start == 1 else f' start="{block.start}"')
@@ -302,7 +303,7 @@ class Writer:
         svg = self._drawing(chart_svg(chart, self.document.theme, self.document.lang))
         # The exact numbers, for screen readers and for whoever wants to copy them.
         numbers = table_html(as_table(chart), "", self.inlines, self.rtl)
-        numbers = f'<details class="numbers"><summary>{self.labels.table}</summary>{numbers}</details>'
+        numbers = f'<details class="numbers"><summary>{self.labels.table}</summary>\n{numbers}</details>'
         return self._figure("chart", svg + numbers, (chart.title,) if chart.title else (), chart.source)
 
     def _diagram(self, diagram: tree.Diagram) -> str:
@@ -313,7 +314,7 @@ class Writer:
 
     def _drawing(self, svg: str) -> str:
         prefix = f"x--drawing-{self._next('drawing')}-"
-        return f'<div class="drawing">{scoped(svg, prefix)}</div>'
+        return f'<div class="drawing">{scoped(svg, prefix)}</div>\n'
 
     def _figure(self, kind: str, html: str, title: tree.Inlines, source: tree.Cite | None = None) -> str:
         caption = self._caption(self.labels.figure, title, source)
@@ -352,5 +353,5 @@ def _listing(text: str, language: str = "", title: str = "") -> str:
         code = f"<code>{escape(text)}"
     html = f"<pre>{code}</code></pre>\n"
     if title:
-        return f'<figure class="listing"><figcaption>{escape(title)}</figcaption>{html}</figure>\n'
+        return f'<figure class="listing"><figcaption>{escape(title)}</figcaption>\n{html}</figure>\n'
     return html

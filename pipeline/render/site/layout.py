@@ -20,6 +20,7 @@ class Card(Struct, frozen=True, array_like=True, gc=False):
     title: str
     tags: tuple[str, ...]
     links: tuple[str, ...]  # the paths that it links to or cites
+    mentions: dict[str, str]  # the path for each name that its properties link to
     images: tuple[str, ...]
 
 
@@ -42,6 +43,7 @@ class Surroundings(Struct, frozen=True, array_like=True, gc=False):
 
     entry: Entry
     files: dict[str, str]  # of the pages that it links to or cites, by path
+    mentions: dict[str, str]
     tags: dict[str, str]  # the files of its tags, by folded name
     backlinks: tuple[Entry, ...]
     previous: Entry | None
@@ -55,10 +57,11 @@ class Layout(Struct, frozen=True):
     images: tuple[str, ...]
 
 
-def card(page: Page, otherwise: str) -> Card:
+def card(page: Page, otherwise: str, mentions: dict[str, str]) -> Card:
     title = page.title or otherwise or split(page.path)[1].removesuffix(".md")
     paths = [anchors.split(anchor)[0] for anchor in page.links] + [source for source, _ in page.cites]
-    return Card(page.path, title, page.tags, tuple(dict.fromkeys(paths)), page.images)
+    links = tuple(dict.fromkeys((*paths, *mentions.values())))
+    return Card(page.path, title, page.tags, links, mentions, page.images)
 
 
 def lay_out(cards: Sequence[Card]) -> Layout:
@@ -82,6 +85,7 @@ def lay_out(cards: Sequence[Card]) -> Layout:
         each.path: Surroundings(
             entries[each.path],
             targets[each.path],
+            each.mentions,
             {tag.casefold(): tags[tag.casefold()].file for tag in each.tags},
             tuple(backlinks[each.path]),
             row[index],

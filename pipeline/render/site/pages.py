@@ -5,21 +5,22 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report
 from pipeline.document import anchors
-from pipeline.document.tree import Heading
+from pipeline.document.tree import Heading, Page, PageLink
 from pipeline.render.html import title_block
 from pipeline.render.html.markup import escape, template
 from pipeline.render.html.pictures import Shown
 from pipeline.render.html.writer import Writer
-from pipeline.render.labels import is_rtl, labels
+from pipeline.render.labels import Labels, is_rtl, labels
 from pipeline.render.model import Document
 from pipeline.render.site import names
 from pipeline.render.site.layout import Entry, Surroundings, Tagged
+from pipeline.render.site.properties import properties
 
 _FEWEST_HEADINGS = 3  # for a list of contents
-_SHOWN_ELSEWHERE = ("title", "tags", "tag")
 
 
 class Frame(Struct, frozen=True):
@@ -43,20 +44,31 @@ def wiki_page(
     header = _trail(entry.folder, root, words.pages) + writer.element("h1", escape(entry.title))
     if page.tags:
         header += f'<p class="tags">{" ".join(map(writer.tag, page.tags))}</p>\n'
-    rows = [
-        f"<dt>{escape(name)}</dt>{writer.element('dd', escape(value))}"
-        for name, value in page.properties
-        if value and name.casefold() not in _SHOWN_ELSEWHERE
-    ]
-    if rows:
-        header += (
-            f'<details class="properties"><summary>{words.properties}</summary>'
-            f"<dl>{''.join(rows)}</dl></details>\n"
+    header += _properties(writer, page, around.mentions)
+    contents = writer.contents(headings) if len(headings) >= _FEWEST_HEADINGS else ""
+    main = f"<header>{header}</header>\n{contents}<article>\n{text}</article>\n"
+    return _page(frame, entry.file, entry.title, main + _footer(around, root, words))
+
+
+def _properties(writer: Writer, page: Page, mentions: dict[str, str]) -> str:
+    rows = []
+    for name, value in properties(page):
+        linked = tuple(
+            replace(each, target=mentions.get(each.target, "")) if isinstance(each, PageLink) else each
+            for each in value
         )
+        rows.append(f"<dt>{escape(name)}</dt> {writer.element('dd', writer.inlines(linked))}")
+    if not rows:
+        return ""
+    summary = f"<summary>{writer.labels.properties}</summary>"
+    return f'<details class="properties">{summary}\n<dl>{"".join(rows)}</dl></details>\n'
+
+
+def _footer(around: Surroundings, root: str, words: Labels) -> str:
     after = ""
     if around.backlinks:
         backlinks = _list(around.backlinks, root)
-        after = f'<section class="backlinks"><h2>{words.backlinks}</h2>{backlinks}</section>\n'
+        after = f'<section class="backlinks"><h2>{words.backlinks}</h2>\n{backlinks}</section>\n'
     steps = [
         f'<a rel="{relation}" href="{root}{other.file}"><small>{word}</small> {escape(other.title)}</a>'
         for relation, word, other in (
@@ -67,9 +79,7 @@ def wiki_page(
     ]
     if steps:
         after += f'<nav class="steps" aria-label="{words.previous}, {words.next}">{"".join(steps)}</nav>\n'
-    contents = writer.contents(headings) if len(headings) >= _FEWEST_HEADINGS else ""
-    main = f"<header>{header}</header>\n{contents}<article>\n{text}</article>\n<footer>{after}</footer>"
-    return _page(frame, entry.file, entry.title, main)
+    return f"<footer>{after}</footer>"
 
 
 def all_pages(frame: Frame, file: str, entries: Iterable[Entry]) -> bytes:
@@ -78,7 +88,7 @@ def all_pages(frame: Frame, file: str, entries: Iterable[Entry]) -> bytes:
     for entry in entries:
         folders.setdefault(entry.folder, []).append(entry)
     text = "".join(
-        (f'<h2 id="{escape(_id(folder))}">{escape(folder.replace("/", " / "))}</h2>' if folder else "")
+        (f'<h2 id="{escape(_id(folder))}">{escape(folder.replace("/", " / "))}</h2>\n' if folder else "")
         + _list(members, "")
         for folder, members in folders.items()
         if members

@@ -11,7 +11,9 @@ from lxml import html
 from tests.render.html.sample import read
 
 _FRONT_MATTER = re.compile(r"\A\ufeff?---\n.*?\n---", re.S)
-# What a reader is not meant to see: comments, link targets, callout kinds and footnote labels.
+# What a reader is not meant to see: comments, link targets, callout kinds, footnote labels, and the source
+# of formulas, diagrams and Dataview queries.
+_DRAWN = re.compile(r"^```(mermaid|dataview)$.*?^```|^\$\$$.*?^\$\$$", re.S | re.M)
 _UNSHOWN = re.compile(r"%%.*?%%|\[\[.*?\]\]|\[![\w-]+\]|\[\^\w+\]")
 
 
@@ -24,15 +26,12 @@ def written(path):
     source = path.read_text(encoding="utf-8")
     if re.search(r"^draft: true", "".join(_FRONT_MATTER.findall(source)), re.M):
         return Counter()
-    markup = pyromark.html(_UNSHOWN.sub(" ", _FRONT_MATTER.sub("", source)))
+    markup = pyromark.html(_UNSHOWN.sub(" ", _DRAWN.sub("", _FRONT_MATTER.sub("", source))))
     return words(html.fromstring(f"<div>{markup}</div>").text_content())
 
 
 def shown(path):
-    page = read(path)
-    for element in page.iter("td", "th", "br", "dt", "dd"):
-        element.tail = f" {element.tail or ''}"
-    return words(page.find(".//main").text_content())
+    return words(read(path).find(".//main").text_content())
 
 
 @pytest.mark.needs("corpus")
@@ -46,5 +45,5 @@ def test_no_words_are_lost(corpus, project, vault):
     for path in (project / "outputs/doc/site").rglob("*.html"):
         in_site.update(shown(path))
     assert expected.total() > 10_000
-    assert not expected - shown(project / "outputs/doc/doc.html")
-    assert not expected - in_site
+    assert dict(expected - shown(project / "outputs/doc/doc.html")) == {}
+    assert dict(expected - in_site) == {}

@@ -1,11 +1,14 @@
 """The single HTML file, read as markup and drawn in Chromium."""
 
+import random
 import re
 import shutil
 from html import escape
+from io import BytesIO
 
 import pypdfium2
 import pytest
+from PIL import Image
 
 from tests.browser import PHONE, browser, overflow, visit  # noqa: F401
 from tests.render.html.sample import ATTACK, LONG_LINE, WIKI, png, read, texts
@@ -156,3 +159,15 @@ def test_everything_is_on_the_printed_page(file, visit):  # noqa: F811
     for sheet in printed:
         letters = sheet.get_textpage()
         assert max(letters.get_charbox(n)[2] for n in range(letters.count_chars())) < sheet.get_width() - 50
+
+
+@in_chromium
+def test_a_picture_that_is_used_again_and_again_is_not_stored_each_time(project, visit):  # noqa: F811
+    photo = BytesIO()
+    Image.frombytes("RGB", (600, 300), random.Random(1).randbytes(540_000)).save(photo, "PNG")
+    file = project.bake("html", {"wiki/a.md": "![[p.png]]\n\n" * 100, "wiki/p.png": photo.getvalue()})
+    assert file.stat().st_size < 11_000_000
+    pictures = visit(file).locator("img")
+    first, last = (Image.open(BytesIO(each.screenshot())) for each in (pictures.first, pictures.last))
+    assert last.width == first.width and abs(last.height - first.height) <= 1
+    assert last.entropy() > 8

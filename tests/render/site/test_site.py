@@ -22,7 +22,8 @@ def site(new_project):
     files |= {f"wiki/{name}.md": f"Top{n}." for n, name in enumerate(("tags", "pages", "tags/studio"))}
     files |= {f"wiki/many/{n}.md": f"Filler number{n}x. #bulk" for n in range(60)}
     files |= {
-        "wiki/index.md": "# Welcome\n\nStart at [[Kiln#Firing]].",
+        "wiki/index.md": '---\nsee: ["[[Limits|edges]]", "[[secret|x]]", https://example.com/a]\n---\n'
+        "# Welcome\n\nStart at [[Kiln#Firing]].",
         "wiki/secret.md": "---\nprivate: true\ntags: [hush]\n---\nHidden words about [[Kiln]].",
         "own.css": "h1 { color: rgb(1, 2, 3) }",
     }
@@ -60,7 +61,10 @@ def test_every_link_leads_somewhere_and_every_page_is_reached_without_script(sit
 
 
 def test_a_page_shows_its_backlinks_tags_and_properties(site):
-    assert texts(read(site / "index.html"), "//h1") == ["Welcome"]
+    home = read(site / "index.html")
+    assert texts(home, "//h1 | //dd") == ["Welcome", "edges, x, https://example.com/a"]
+    assert home.xpath("//dd/a/@href") == ["limits.html", "https://example.com/a"]
+    assert texts(read(site / "limits.html"), "//section[@class='backlinks']//a") == ["Welcome"]
     kiln = read(site / "kiln.html")
     assert texts(kiln, "//section[@class='backlinks']//a") == ["Welcome", "Glaze"]
     assert texts(kiln, "//dl/*") == ["owner", "Mara Oyelaran"]
