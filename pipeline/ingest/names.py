@@ -14,7 +14,7 @@ from pipeline.diagnostics import nearest
 from pipeline.document.anchors import fold
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing
-from pipeline.ingest.pages import MARKDOWN, head, page, suffix
+from pipeline.ingest.pages import MARKDOWN, head, opening, suffix
 
 _INDEX_PAGES = ("index", "README", "_index")
 _NUMBERS = re.compile(r"\d+")
@@ -133,10 +133,9 @@ def _files(reads: Reads, _: None) -> _Files:
 def _titles(reads: Reads, _: None) -> _Titles:
     paths = reads.ask(listing, None)
     pages = [path for path in paths if suffix(path) in MARKDOWN]
-    reads.prefetch(page, pages)
     titles, aliases = defaultdict(list), defaultdict(list)
     names = [posixpath.basename(path) for path in paths if suffix(path) not in MARKDOWN]
-    for path, answer in zip(pages, reads.answers(head, pages), strict=True):
+    for path, answer in zip(pages, reads.answers(opening, pages), strict=True):
         if not answer.failed and not (found := answer.value).private:
             titles[_loosely(found.title)].append(path)
             for alias in found.aliases:

@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib import import_module
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report, problem
 from pipeline.document.text import clean
@@ -18,6 +19,7 @@ from pipeline.engine.files import listing
 MARKDOWN = (".md", ".markdown")
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff", ".avif")
 TEXT_LIMIT = 50_000_000
+_OPENING_BYTES = 16_000
 
 
 class Reader(Struct, frozen=True):
@@ -100,6 +102,18 @@ def head(reads: Reads, path: str) -> Head:
         return Head(_name(path))
     parsed = reads.ask(page, path)
     return Head(parsed.title, parsed.tags, parsed.aliases, parsed.private)
+
+
+@rule(quiet=True)
+def opening(reads: Reads, path: str) -> Head:
+    """A Markdown page's head without its tags, so that a whole book need not be parsed to learn its title."""
+    data = reads.read(path, TEXT_LIMIT) or b""
+    if (end := data.find(b"\n", _OPENING_BYTES)) > 0:
+        report = Report()
+        start = markdown_page(report, path, data[:end])
+        if not report.diagnostics:  # such as that the cut fell within the front matter
+            return Head(start.title, (), start.aliases, start.private)
+    return replace(reads.ask(head, path), tags=())
 
 
 @rule(quiet=True)

@@ -199,3 +199,11 @@ def test_an_edit_relinks_only_the_pages_that_it_changes(project):
     assert relinked({"b.md": "## Use\nnew\n## More"}) == ["embeds.md", "b.md"]
     assert relinked({"other.md": "text"}) == []
     assert relinked({"other.md": "# Later"}) == ["waits.md"]
+
+
+def test_a_long_page_is_known_by_its_opening(project):
+    padding = "".join(f"key{number}: value\n" for number in range(3000))
+    project.write({"book.md": "# Almanac\n" + "words\n\n" * 5000, "a.md": "[[Almanac]] [[Mergers]]"})
+    page, (warning,) = link(project, {"Merger.md": f"---\n{padding}draft: true\n---\n"})
+    assert page.links == ("book.md",)
+    assert "did you mean" not in warning
