@@ -51,7 +51,7 @@ class InlineWriter:
         self.links = links
         self.at = NOWHERE
         self.room: Room = (context.shell.width, context.shell.height)
-        self._context, self._note, self._in_notes = context, note, in_notes
+        self._context, self._note, self.in_notes = context, note, in_notes
 
     def write(self, inlines: Inlines, look: Look = PLAIN) -> str:
         if len(inlines) == 1 and type(inlines[0]) is str:
@@ -127,12 +127,12 @@ class InlineWriter:
             cites = {(cite.source, cite.place): cite for cite in together if isinstance(cite, Cite)}
             if not are_cites:
                 out += [self._note(note.blocks) for note in together if isinstance(note, Note)]
-            elif self._in_notes:
+            elif self.in_notes:
                 sources = runs("; ").join(map(self.citation, cites.values()))
                 out.append(sources if alone else runs(" (") + sources + runs(")"))
             else:
                 out.append(self._note((Paragraph(tuple(cites.values()), self.at),)))
-        return ("" if self._in_notes else runs(",", _RAISED)).join(out)
+        return ("" if self.in_notes else runs(",", _RAISED)).join(out)
 
 
 @cache

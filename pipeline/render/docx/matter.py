@@ -3,7 +3,7 @@
 from pipeline.document.text import plain
 from pipeline.document.tree import Heading, Image
 from pipeline.render.docx.context import Context, source_bookmark
-from pipeline.render.docx.markup import fill, indentation, jump, paragraph
+from pipeline.render.docx.markup import field, fill, indentation, jump, paragraph
 from pipeline.render.docx.runs import Look, reads_leftwards, runs
 
 _LOGO_ROOM = (3200, 800)
@@ -39,21 +39,22 @@ def title(context: Context, *, cover: bool) -> str:
 def contents(context: Context, entries: list[Heading], names: dict[int, str], *, new_page: bool) -> str:
     """A TOC field whose result is already there, as links.
 
-    It has no page numbers, since only the program that lays the pages out can know them, and asking Word
-    to update a field on opening puts a warning in front of the reader. Update Table adds them.
+    Only the program that lays the pages out can know their numbers, so none is stored. Word adds them on
+    Update Table; asking it to do so on opening would put a warning in front of the reader. LibreOffice works
+    out a PAGEREF on opening unless it is within a TOC field, so it is given those in place of the field.
     """
-    levels = [entry.level for entry in entries]
-    start = fill("field-start", code=f'TOC \\o "1-{max(levels)}" \\h \\z \\u')
-    out = [
-        paragraph("TOCHeading", runs(context.labels.contents), new_page=new_page, rtl=context.right_to_left)
-    ]
-    for index, entry in enumerate(entries):
-        text = plain(entry.children)
-        content = jump(names[id(entry)], runs(text))
-        content = (
-            (start if index == 0 else "") + content + (fill("field-end") if entry is entries[-1] else "")
-        )
-        out.append(paragraph(f"TOC{entry.level}", content, rtl=reads_leftwards(text, context.right_to_left)))
+    code = f'TOC \\o "1-{max(entry.level for entry in entries)}" \\h \\z \\u'
+    rtl = context.right_to_left
+    out = [paragraph("TOCHeading", runs(context.labels.contents), new_page=new_page, rtl=rtl)]
+    for entry in entries:
+        text, name = plain(entry.children), names[id(entry)]
+        number = "<w:r><w:tab/></w:r>" + field(f"PAGEREF {name} \\h", "")
+        content = jump(name, runs(text)) + fill("by-program", word="", others=number)
+        if entry is entries[0]:
+            content = fill("by-program", word=fill("field-start", code=code), others="") + content
+        if entry is entries[-1]:
+            content += fill("by-program", word=fill("field-end"), others="")
+        out.append(paragraph(f"TOC{entry.level}", content, rtl=reads_leftwards(text, rtl)))
     return fill("contents", paragraphs="".join(out))
 
 

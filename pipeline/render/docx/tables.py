@@ -92,8 +92,9 @@ class _Rows:
             _cell(paragraph(self._style, content, keep=keep and short, rtl=rtl, align=align), width)
             for content, width, align, rtl in cells
         )
-        # Word does not show a footnote that is referred to from a repeating row.
-        repeats = head and short and "<w:footnoteReference " not in xml
+        # Word does not show a footnote that is referred to from a repeating row,
+        # and LibreOffice loses a repeating row that is itself in a footnote.
+        repeats = head and short and not line.in_notes and "<w:footnoteReference " not in xml
         return _row(xml, (_UNSPLIT if short else "") + ("<w:tblHeader/>" if repeats else ""))
 
 

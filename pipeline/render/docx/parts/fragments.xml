@@ -65,6 +65,12 @@ xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"
   <w:sdtContent>{paragraphs}</w:sdtContent>
 </w:sdt>
 
+<!-- by-program -->
+<mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"
+  xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml">
+  <mc:Choice Requires="w15">{word}</mc:Choice><mc:Fallback>{others}</mc:Fallback>
+</mc:AlternateContent>
+
 <!-- drawing -->
 <w:r><w:drawing><wp:inline distT="0" distB="0" distL="0" distR="0">
   <wp:extent cx="{width}" cy="{height}"/>
