@@ -85,7 +85,7 @@ def _drawing(report: Report, data: bytes, at: Place, vector: bool) -> Picture:
 
 
 def _bitmap(data: bytes) -> Picture:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     too_large = ValueError(f"it has more than {MOST_PIXELS // 10**6} million pixels")
     try:
@@ -95,7 +95,7 @@ def _bitmap(data: bytes) -> Picture:
                 return _as_it_is(image, data) or _converted(image)
     except Image.DecompressionBombError:
         raise too_large from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ValueError("it is not a kind of picture that can be read") from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise ValueError(f"the file is damaged ({error})") from None

@@ -37,6 +37,10 @@ class Labels(msgspec.Struct, frozen=True):
     skip: str
     back: str
     menu: str
+    sheet: str
+    rows: str
+    text: str
+    file: str
 
 
 @cache

@@ -35,7 +35,9 @@ def assert_tidy(root):
         if text.text and not text.get("transform"):
             size = float(text.get("font-size", root.get("font-size")))
             width, y = text_width(text.text, size), float(text.get("y"))
-            left = float(text.get("x")) - width * {"start": 0, "middle": 0.5, "end": 1}[text.get("text-anchor")]
+            left = (
+                float(text.get("x")) - width * {"start": 0, "middle": 0.5, "end": 1}[text.get("text-anchor")]
+            )
             assert -0.1 <= left <= 640.1 - width and size * 0.7 <= y <= float(root.get("height")), text.text
             boxes.append((left, left + width, y - size * 0.7, y, text.text))
     for a, b in combinations(boxes, 2):
@@ -53,7 +55,11 @@ NAMES = st.text("Wide il字<&", max_size=40)
 
 
 @settings(max_examples=250)
-@given(st.sampled_from(["bar", "line", "area", "pie", "scatter"]), st.lists(st.tuples(NAMES, VALUES, VALUES), max_size=25), st.booleans())
+@given(
+    st.sampled_from(["bar", "line", "area", "pie", "scatter"]),
+    st.lists(st.tuples(NAMES, VALUES, VALUES), max_size=25),
+    st.booleans(),
+)
 def test_any_data_gives_a_tidy_chart(kind, rows, both):
     names, first, second = ([row[index] for row in rows] for index in range(3))
     series = [first, second] if both else [first]
@@ -63,7 +69,9 @@ def test_any_data_gives_a_tidy_chart(kind, rows, both):
 def test_bars_are_in_proportion_and_worded_like_the_table():
     root = drawn(CHARTS["bars"])
     heights = [float(height) for height in re.findall(r"v(-?[\d.]+)", marks(root)[0])]
-    assert [height / heights[0] * 12400 for height in heights] == pytest.approx([12400, 9800, 15300, 4100], 1e-3)
+    assert [height / heights[0] * 12400 for height in heights] == pytest.approx(
+        [12400, 9800, 15300, 4100], 1e-3
+    )
     assert {"$0", "$20,000", "$12,400", "North", "Revenue"} <= set(labels(root))
 
 

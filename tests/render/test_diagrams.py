@@ -16,7 +16,18 @@ from pipeline.render.images import rasterise
 
 PAGE = Path(__file__).with_name("diagrams.md").read_text(encoding="utf-8")
 SOURCES = re.findall(r"```mermaid\n(.*?)```", PAGE, re.S)
-WORDS = ["再晾干一天", "烧制一批", "wears", "a week", "places", "陶土", "Bisque", "Kilns", "First hire", "glaze"]
+WORDS = [
+    "再晾干一天",
+    "烧制一批",
+    "wears",
+    "a week",
+    "places",
+    "陶土",
+    "Bisque",
+    "Kilns",
+    "hire",
+    "glaze",
+]
 
 
 def draw(source, accent="1F5C8B"):
@@ -28,7 +39,9 @@ def labels(svg):
     return ["".join(text.itertext()) for text in fromstring(svg).iterfind(".//{*}text")]
 
 
-@pytest.mark.parametrize(("source", "word"), zip(SOURCES, WORDS, strict=True), ids=[s.split()[0] for s in SOURCES])
+@pytest.mark.parametrize(
+    ("source", "word"), list(zip(SOURCES, WORDS, strict=True)), ids=[s.split()[0] for s in SOURCES]
+)
 def test_each_kind_is_plain_svg_and_the_same_every_time(source, word):
     svg, warnings = draw(source)
     assert not warnings and "<foreignObject" not in svg

@@ -12,7 +12,10 @@ from pipeline.document.theme import PANEL, luminance
 from pipeline.render.highlight import COLOURS, DARK_COLOURS, tokens
 from pipeline.render.highlight.scanner import Scanner
 
-RUST = 'fn main() {\n    /* a /* nested */\n    note */\n    let s = r#"a "b""#; // 注\n\n\tprint!("{}\\n", 1.5);\n}'
+RUST = (
+    "fn main() {\n    /* a /* nested */\n    note */\n"
+    '    let s = r#"a "b""#; // 注\n\n\tprint!("{}\\n", 1.5);\n}'
+)
 
 
 def text_of(lines):
@@ -22,7 +25,15 @@ def text_of(lines):
 def test_tokens_are_few_and_of_known_kinds():
     assert tokens('if x:\n    return f(1, "a")  # why', "python") == [
         [("keyword", "if "), ("", "x:")],
-        [("keyword", "    return "), ("", "f("), ("number", "1"), ("", ", "), ("string", '"a"'), ("", ")  "), ("comment", "# why")],
+        [
+            ("keyword", "    return "),
+            ("", "f("),
+            ("number", "1"),
+            ("", ", "),
+            ("string", '"a"'),
+            ("", ")  "),
+            ("comment", "# why"),
+        ],
     ]
 
 
@@ -65,14 +76,18 @@ def assert_scans_as_pygments(language, texts):
         assert [it for it in ours if it[1].strip()] == [it for it in expected if it[1].strip()]
 
 
-@pytest.mark.parametrize("language", ["rust", "python", "js", "ts", "bash", "toml", "go", "java", "css", "html", "sql"])
+@pytest.mark.parametrize(
+    "language", ["rust", "python", "js", "ts", "bash", "toml", "go", "java", "css", "html", "sql"]
+)
 def test_the_scanner_agrees_with_pygments(language):
     assert_scans_as_pygments(language, [RUST + "\n", Path(__file__).read_text(encoding="utf-8")])
 
 
 @pytest.mark.needs("corpus")
 def test_the_scanner_agrees_with_pygments_on_real_code(corpus):
-    pages = "\n".join(page.read_text(encoding="utf-8") for page in sorted(corpus.glob("vaults/rust*/**/*.md")))
+    pages = "\n".join(
+        page.read_text(encoding="utf-8") for page in sorted(corpus.glob("vaults/rust*/**/*.md"))
+    )
     blocks = re.findall(r"^```rust\n(.*?)^```", pages, re.S | re.M)
     assert len(blocks) > 1000
     assert_scans_as_pygments("rust", blocks)

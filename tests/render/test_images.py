@@ -129,7 +129,9 @@ def test_a_bad_picture_is_a_warning_at_its_line(data, reason):
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(["PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP"]), st.integers(0, 200), st.binary(max_size=4))
+@given(
+    st.sampled_from(["PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP"]), st.integers(0, 200), st.binary(max_size=4)
+)
 def test_damage_anywhere_gives_a_picture_or_a_warning(kind, place, junk):
     data = saved(flag(), kind, exif=camera())
     report = Report()
@@ -139,7 +141,11 @@ def test_damage_anywhere_gives_a_picture_or_a_warning(kind, place, junk):
 
 @pytest.mark.parametrize(
     ("attributes", "size"),
-    [('width="1in" height="36pt"', (96, 48)), ('viewBox="0 0 40 20" width="100%"', (40, 20)), ("", (300, 150))],
+    [
+        ('width="1in" height="36pt"', (96, 48)),
+        ('viewBox="0 0 40 20" width="100%"', (40, 20)),
+        ("", (300, 150)),
+    ],
 )
 def test_svg_is_sized_as_a_browser_would(attributes, size):
     data = SVG.format(attributes, '<rect width="100%" height="100%" fill="red"/>').encode()
@@ -176,7 +182,9 @@ def test_svg_reads_nothing_outside_itself_and_runs_nothing(tmp_path):
 def test_svg_entities_cannot_name_a_file(tmp_path):
     (tmp_path / "note").write_text("secret")
     prologue = f'<!DOCTYPE svg [<!ENTITY e SYSTEM "{(tmp_path / "note").as_uri()}">]>'
-    assert picture(Report(), (prologue + SVG.format("", "<text>&e;</text>")).encode(), AT, vector=True) is None
+    assert (
+        picture(Report(), (prologue + SVG.format("", "<text>&e;</text>")).encode(), AT, vector=True) is None
+    )
 
 
 def test_fitting_keeps_the_shape_and_enlarges_only_if_asked():

@@ -44,7 +44,7 @@ def test_every_notation_holds_the_same_letters_and_digits(tex):
     report = Report()
     expected = letters("".join(fromstring(to_mathml(report, AT, tex, True)).itertext()))
     assert letters("".join(fromstring(to_omml(report, AT, tex, True)).itertext())) == expected
-    if "phantom" not in tex:
+    if not re.search(r"\\(phantom|hat)", tex):  # PDFium does not give the letter under an accent
         assert letters(printed(to_typst(report, AT, tex))) == expected
     assert not report.diagnostics
 
@@ -84,9 +84,10 @@ def test_text_cannot_become_typst_or_html():
     assert "<script" not in to_mathml(Report(), AT, tex, False)
 
 
-PIECES = r"""a 1 . , ; " # $ & _ ^ ' { } { } ( ) [ ] | / * < - : ! ~ é 字 😀 \\ \{ \, \! \frac \sqrt \text \hat \sum \sin
-\left( \right. \middle| \big| \mathbf \mathrm \operatorname \boxed \color{red} \underbrace \overset \not \tag
-\begin{matrix} \end{matrix} \hline \def \x \binom \xrightarrow \limits \phantom \displaystyle"""
+PIECES = r"""a 1 . , ; " # $ & _ ^ ' { } { } ( ) [ ] | / * < - : ! ~ é 字 😀 \\ \{ \, \! \frac \sqrt \text \hat
+\sum \sin \left( \right. \middle| \big| \mathbf \mathrm \operatorname \boxed \color{red} \underbrace \overset
+\not \tag \begin{matrix} \end{matrix} \hline \def \x \binom \xrightarrow \limits
+\phantom \displaystyle"""
 
 
 @settings(max_examples=400)
@@ -116,6 +117,11 @@ def test_any_tex_gives_valid_output_or_a_warning(tex):
 )
 def test_bad_tex_is_a_warning_at_its_line(tex, reason):
     report = Report()
-    assert to_typst(report, AT, tex) is to_omml(report, AT, tex, True) is to_mathml(report, AT, tex, True) is None
+    assert (
+        to_typst(report, AT, tex)
+        is to_omml(report, AT, tex, True)
+        is to_mathml(report, AT, tex, True)
+        is None
+    )
     assert all(warning.at == AT and reason in warning.message for warning in report.diagnostics)
     assert len(report.diagnostics) == 3

@@ -61,7 +61,7 @@ def lines(canvas: Canvas, chart: Chart) -> None:
     margin = max(span / max(1, len(chart.categories)) / 2, 12)
     xs = [frame.left + margin + share * (span - 2 * margin) for share in axes.spacing(chart)]
     marked = len(xs) <= _MOST_MARKED
-    values = []
+    values: list[_Label] = []
     for index, series in enumerate(chart.series):
         runs = list(_runs(frame, xs, series))
         paths = ["M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in _outline(run)) for run in runs]

@@ -27,7 +27,9 @@ def diagram_svg(report: Report, diagram: Diagram, theme: Theme) -> str | None:
     if len(diagram.text) > MOST_CHARACTERS:
         report.warn(diagram.at, f"this diagram is longer than {MOST_CHARACTERS:,} characters", "split it up")
         return None
-    engine = merman.MermanEngine(_options(theme), merman.MermanEngineServices().with_text_measurer(Measurer()))
+    engine = merman.MermanEngine(
+        _options(theme), merman.MermanEngineServices().with_text_measurer(Measurer())
+    )
     try:
         root = svg.parse(engine.render_svg(diagram.text, None).encode())
     except (merman.MermanError, ValueError) as error:

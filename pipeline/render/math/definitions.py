@@ -5,7 +5,9 @@ import re
 MOST_CHARACTERS = 10_000  # before expansion, and after
 _MOST_EXPANSIONS = 1000
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|%.*|#\d|[\s\S]")
-_DEFINES = re.compile(r"\\([gex]?def|let|futurelet|(?:re)?newcommand|providecommand|DeclareMathOperator)(?![a-zA-Z])")
+_DEFINES = re.compile(
+    r"\\([gex]?def|let|futurelet|(?:re)?newcommand|providecommand|DeclareMathOperator)(?![a-zA-Z])"
+)
 _Macro = tuple[int, list[str]]  # how many arguments it takes, and its body
 
 
@@ -72,7 +74,8 @@ def _argument(ahead: list[str]) -> list[str]:
     """One token, or what is inside a pair of braces."""
     if not _skip(ahead, "{") and ahead:
         return [ahead.pop()]
-    tokens, depth = [], 1
+    tokens: list[str] = []
+    depth = 1
     while ahead:
         token = ahead.pop()
         depth += (token == "{") - (token == "}")

@@ -17,14 +17,18 @@ BIG_OPERATORS = INTEGRALS | frozenset("∑∏∐⋀⋁⋂⋃⨀⨁⨂⨄⨆")
 OPENERS = frozenset("([{⟨⌊⌈⟦")
 CLOSERS = frozenset(")]}⟩⌋⌉⟧")
 BRACES = frozenset("⏞⏟⏜⏝⎴⎵")
+ARROWS = {"\u20d7": "→", "\u20d6": "←", "\u20e1": "↔", "\u20d1": "⇀", "\u20d0": "↼"}
 LINE = "\u0332"  # the mark of \overline and \underline
 
 _NO_FENCE = "\u2063"
 _APPLY = "\u2061"
 _FENCES = OPENERS | CLOSERS | frozenset(f"|‖/\\↑↓↕⇑⇓⇕⟮⟯⎰⎱{_NO_FENCE}")
-_SPACING_MARKS = "ˆ^˜~¯‾˙¨ˇ˘´`˚→←↔⇀↼"
-_COMBINING_MARKS = "\u0302\u0302\u0303\u0303\u0304\u0332\u0307\u0308\u030c\u0306\u0301\u0300\u030a\u20d7\u20d6\u20e1\u20d1\u20d0"
-_MARKS = dict(zip(_SPACING_MARKS, _COMBINING_MARKS, strict=True))
+# MathML's accents stand alone; those of Typst and Office are combining characters.
+_MARKS = {
+    **dict(zip("ˆ^˜~¯‾", "\u0302\u0302\u0303\u0303\u0304\u0332", strict=True)),
+    **dict(zip("˙¨ˇ˘´`˚", "\u0307\u0308\u030c\u0306\u0301\u0300\u030a", strict=True)),
+    **{arrow: mark for mark, arrow in ARROWS.items()},
+}
 _EMS = {"em": 1, "ex": 0.43, "pt": 0.1, "px": 0.075, "mm": 0.285, "cm": 2.85, "in": 7.23, "rem": 1}
 
 

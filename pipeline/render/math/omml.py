@@ -1,4 +1,4 @@
-"""A formula as Office math (ECMA-376 part 1, 22.1), with nothing of Word's own, so PowerPoint takes it too."""
+"""A formula as Office math (ECMA-376 part 1, 22.1), with nothing of Word's own: PowerPoint takes it too."""
 
 from collections.abc import Iterator
 from html import escape
@@ -8,6 +8,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from pipeline.render.math.formula import (
+    ARROWS,
     BRACES,
     CLOSERS,
     LINE,
@@ -196,7 +197,7 @@ def _accent(node: Accent) -> str:
     if node.mark == LINE:
         return _tag("bar", base, pos=side)
     if node.mark in BRACES or node.under:
-        mark = {"\u20d7": "→", "\u20d6": "←", "\u20e1": "↔", "\u0303": "~"}.get(node.mark, node.mark)
+        mark = (ARROWS | {"\u0303": "~"}).get(node.mark, node.mark)
         return _tag("groupChr", base, chr=mark[:1], pos=side, vertJc=other_side)
     return _tag("acc", base, chr="\u0305" if node.mark == "\u0304" else node.mark[:1])
 

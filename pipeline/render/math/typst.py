@@ -4,6 +4,7 @@ import re
 from typing import assert_never
 
 from pipeline.render.math.formula import (
+    ARROWS,
     BIG_OPERATORS,
     INTEGRALS,
     LINE,
@@ -33,7 +34,6 @@ _BRACES = {
     "⎴": "overbracket",
     "⎵": "underbracket",
 }
-_ARROWS = {"\u20d7": "→", "\u20d6": "←", "\u20e1": "↔"}
 _PRIMES = {"′": 1, "″": 2, "‴": 3, "⁗": 4}
 _STYLES = {
     "box": "#box(stroke:0.5pt,inset:(x:0.3em),outset:(y:0.3em),$display({})$);",
@@ -120,7 +120,7 @@ def _scripts(node: Scripts) -> str:
         match node.base:
             case (Atom("name"),):
                 base = f"limits({base},inline:#false)"
-            case _ if operator in _ARROWS.values() or operator in tuple("⇒⇐⇔↦⇌"):
+            case _ if operator in ARROWS.values() or operator in tuple("⇒⇐⇔↦⇌"):
                 base = f"limits(stretch({base},size:#150%))"
             case _ if operator not in BIG_OPERATORS - INTEGRALS:
                 base = f"limits({base})"
@@ -138,7 +138,7 @@ def _accent(node: Accent) -> str:
     if node.mark in _BRACES:
         return f"{_BRACES[node.mark]}({base})"
     if node.under or len(node.mark) != 1:
-        mark = _escaped(_ARROWS.get(node.mark, node.mark)) or _NOTHING
+        mark = _escaped(ARROWS.get(node.mark, node.mark)) or _NOTHING
         return f"attach(limits({base}),{'b' if node.under else 't'}:{mark})"
     return f"accent({base},{_string(node.mark)}{',size:#125%' * (len(node.base) > 1)})"
 
