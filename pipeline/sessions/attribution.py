@@ -21,6 +21,7 @@ _BOUNDARY = re.compile(
     r"(?<=[。！？])(?![”」）])|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!Mrs\.)"
     r"(?:(?<=[.!?])|(?<=[.!?][\"”)]))(?=\s+[^\sa-z])"
 )
+_BOLD_TITLE = re.compile(r"\A\*\*([^*\n]+?):?\*\*(?=[ \t]*\n\n)")
 _STRAY_TAG = re.compile(r"</?(?:source|draft|purpose|task|p)\b[^<>]*>")
 _HELD = "\ue000"  # stands for a piece of code while the prose around it is traced
 
@@ -70,7 +71,7 @@ class _Tracer:
 
 def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Counter[str]) -> str:
     """Cite each sentence, and leave out those that are said twice or that nothing shown bears out."""
-    pieces = list(parts(text.replace(_HELD, "")))
+    pieces = list(parts(_BOLD_TITLE.sub(r"# \1", text.replace(_HELD, ""))))
     code = [piece for part, piece in pieces if part != "prose"]
     numbers = iter(range(len(code)))
     prose = "".join(

@@ -58,7 +58,7 @@ def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
     place = ""
     blocks: list[Block] = []
     for block in page.blocks:
-        if starts := _place_of(block):
+        if starts := _place_of(block, page.path):
             if blocks:
                 yield place, blocks
             place, blocks = starts, []
@@ -76,13 +76,14 @@ def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
         yield place, blocks
 
 
-def _place_of(block: Block) -> str:
+def _place_of(block: Block, path: str) -> str:
+    """An embedded heading or sheet is no place in this file, so it cannot be cited as one."""
     match block:
-        case Heading():
+        case Heading(at=at) if at.path in ("", path):
             return plain(block.children)
         case Target(anchor) if "#page=" in anchor:
             return anchor.rpartition("#")[2]
-        case DataTable(source=source) if source:
+        case DataTable(source=source) if source and source.source == path:
             return source.place
     return ""
 

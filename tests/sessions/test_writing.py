@@ -172,3 +172,10 @@ def test_an_interrupt_keeps_what_was_finished(studio, server):
     server.script = ["Fine."]
     studio.run("build")
     assert [call.task for call in server.take()] == ["0", "Sum up."]
+
+
+def test_an_embedded_heading_is_cited_as_its_host(studio, server):
+    studio.write({"wiki/host.md": "Intro.\n\n![[kiln]]\n", **recipe(SUMMARY, sources="wiki/host.md")})
+    server.script = ["Hot.^[wiki/host.md#Firing]"]
+    studio.run("build", "--strict")
+    assert read(studio) == "Hot.^[wiki/host.md]\n"

@@ -33,8 +33,14 @@ class OpenAIResponses:
             self._connection.faults(openai.OpenAIError),
             self._client.responses.create(model=self._name, stream=True, **_body(request)) as events,
         ):
+            items = []
             for event in events:
+                if event.type == "response.output_item.done":
+                    items.append(event.item)
                 if event.type == "response.completed" or event.type == "response.incomplete":
+                    # Only the items that came one by one are sure to hold their reasoning whole.
+                    if len(items) >= len(event.response.output):
+                        event.response.output = items
                     return _reply(event.response, request.max_tokens)
                 if event.type == "response.failed":
                     error = event.response.error
@@ -49,9 +55,7 @@ def _body(request: Request) -> dict[str, Any]:
         "instructions": request.system,
         "input": [item for message in request.messages for item in _items(message)],
         "max_output_tokens": request.max_tokens,
-        # Nothing is left with the provider, so reasoning has to travel with us.
-        "store": False,
-        "include": ["reasoning.encrypted_content"],
+        "store": False,  # reasoning comes back encrypted, and travels with us instead
     }
     if request.tools:
         body["tools"] = [
