@@ -5,6 +5,7 @@ from typing import Protocol, assert_never
 
 from pipeline.diagnostics import NOWHERE, Place, Report
 from pipeline.document import tree
+from pipeline.document.markup import STYLE_TAGS
 from pipeline.document.text import plain
 from pipeline.document.theme import tint
 from pipeline.document.values import as_table
@@ -15,16 +16,6 @@ from pipeline.render.html.tables import table_html
 from pipeline.render.labels import is_rtl, labels
 from pipeline.render.model import Document
 
-_ELEMENTS: dict[tree.Style, str] = {
-    "emphasis": "em",
-    "strong": "strong",
-    "strike": "del",
-    "highlight": "mark",
-    "underline": "u",
-    "superscript": "sup",
-    "subscript": "sub",
-    "keyboard": "kbd",
-}
 
 
 class Addresses(Protocol):
@@ -68,6 +59,7 @@ class Writer:
             case tree.List():
                 return self._list(block)
             case tree.CodeBlock():
+                self.at = block.at
                 return _listing(block.text, block.language, block.title)
             case tree.Target(anchor):
                 name = self._claim(anchor)
@@ -125,7 +117,7 @@ class Writer:
         start, self._notes = self._notes[0][0], []
         return (
             f'<section class="notes" role="doc-endnotes" aria-label="{self.labels.notes}">'
-            f'<ol start="{start}">{"".join(items)}</ol></section>\n'
+            f'<ol{_starting(start)}>{"".join(items)}</ol></section>\n'
         )
 
     def sources(self) -> str:
@@ -142,8 +134,7 @@ class Writer:
                 words = escape(source.label(place).removeprefix(source.title).removeprefix(","))
                 name = "" if place else f' aria-label="{self.labels.back}"'
                 parts.append(f'<a class="back" href="#{mark}" role="doc-backlink"{name}>↑{words}</a>')
-            attributes = f' id="x--source-{source.number}" value="{source.number}"'
-            items.append(f"<li{attributes}>{' '.join(parts)}</li>\n")
+            items.append(f'<li id="x--source-{source.number}">{" ".join(parts)}</li>\n')
         if not items:
             return ""
         return (
@@ -189,7 +180,7 @@ class Writer:
             case tree.PageLink(target, children):
                 return self._link(self.addresses.link(target), children)
             case tree.Styled(style, children):
-                return f"<{_ELEMENTS[style]}>{self.inlines(children)}</{_ELEMENTS[style]}>"
+                return f"<{STYLE_TAGS[style]}>{self.inlines(children)}</{STYLE_TAGS[style]}>"
             case tree.Link(url, children):
                 return self._link(url, children or (url,))
             case tree.LineBreak():
@@ -276,7 +267,7 @@ class Writer:
             items.append(self.element("li", html, attributes))
         if block.start is None:
             return self.element("ul", "".join(items))
-        return self.element("ol", "".join(items), "" if block.start == 1 else f' start="{block.start}"')
+        return self.element("ol", "".join(items), _starting(block.start))
 
     def _callout(self, callout: tree.Callout) -> str:
         self.at = callout.at
@@ -309,6 +300,7 @@ class Writer:
     def _diagram(self, diagram: tree.Diagram) -> str:
         from pipeline.render.diagrams import diagram_svg
 
+        self.at = diagram.at
         svg = diagram_svg(self.report, diagram, self.document.theme)
         return _listing(diagram.text) if svg is None else self._figure("diagram", self._drawing(svg), ())
 
@@ -340,6 +332,11 @@ class Writer:
     def _next(self, kind: str) -> int:
         self._counts[kind] += 1
         return self._counts[kind]
+
+
+def _starting(number: int) -> str:
+    """An ordered list's attributes. WeasyPrint ignores `start`."""
+    return "" if number == 1 else f' start="{number}" style="counter-reset:list-item {number - 1}"'
 
 
 def _listing(text: str, language: str = "", title: str = "") -> str:

@@ -108,6 +108,16 @@ def test_marks_inside_links_and_notes_inside_notes(project):
     assert "Inner." in texts(page, "//section")[0]
 
 
+def test_weasyprint_numbers_lists_and_notes_as_a_browser_does(project):
+    files = {
+        "wiki/a.md": "7. oak\n8. ash[^n]\n\n[^n]: Early.",
+        "wiki/b.md": "Elm[^n]\n\n[^n]: Late.",
+        "own.css": "p { color: navy }",
+    }
+    (sheet,) = pypdfium2.PdfDocument(project.bake("{format: pdf, css: own.css}", files))
+    assert re.findall(r"(\d)\.", sheet.get_textpage().get_text_range()) == ["7", "8", "1", "2"]
+
+
 def test_a_second_project_gives_the_same_bytes(new_project):
     first, second = (new_project().bake("html", WIKI, warns=True).read_bytes() for _ in range(2))
     assert first == second

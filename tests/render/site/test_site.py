@@ -12,6 +12,7 @@ from tests.render.html.sample import ATTACK, WIKI, local_targets, read, texts
 AWKWARD = (
     *("x/log", "y/log", "山", "海", "a:b", "a#b", "a?b", "a%b", "a b", "A B", "Plan v2.1", "!!!", "con"),
     *("tags", "pages", "tags/studio", "x/index", "assets/site.css", "मिट्टी", "मट्ट", "长" * 80),
+    '"><b onclick=alert(1)>/&amp;',
 )
 in_chromium = pytest.mark.needs("chromium")
 
