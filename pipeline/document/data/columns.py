@@ -18,10 +18,31 @@ TEXT = Column("")
 TOTAL = re.compile(
     r"(?i)((grand|overall|sub)[- ]?)?(total[es]?|sum(me)?|gesamt(summe)?|totaal|итого|[合总總小][计計]):?"
 )
-_MISSING = {"", "-", "--", "–", "—", "?", ".", "..", "…", "na", "n/a", "n.a.", "nan", "none", "null", "tbd"}
+_MISSING = {
+    "",
+    "-",
+    "--",
+    "–",
+    "—",
+    "?",
+    ".",
+    "..",
+    "…",
+    "na",
+    "n/a",
+    "n.a.",
+    "nan",
+    "inf",
+    "-inf",
+    "nil",
+    "none",
+    "null",
+    "tbd",
+}
 _BOOLEANS = {"true": True, "false": False}
 VERSION_NAME = re.compile(r"(?i)\b(version|ver|release|section|clause)\b|版本")
 _ID_NAME = re.compile(r"(?i)(\b|_)(id|no|nr|number|code|phone|tel|mobile|isbn|ean|upc|sku|account|card)\b|号")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－／：", "0123456789.,-/:")
 _LEADING_ZERO = re.compile(r"\n0\d")
 
 
@@ -30,6 +51,9 @@ class Habits(NamedTuple):
 
     decimal: Mark | None = None
     dates: Order | None = None
+
+
+UNKNOWN = Habits()
 
 
 class Typed(NamedTuple):
@@ -53,7 +77,10 @@ class TextColumn:
         self.cells = list(map(str.strip, cells))
         if not "".join(self.cells).isprintable():
             self.cells = [cell if cell.isprintable() else one_line(cell) for cell in self.cells]
-        self._lines = "\n".join(self.cells)
+        self._typed, self._lines = self.cells, "\n".join(self.cells)
+        if not self._lines.isascii() and re.search("[０-９]", self._lines):
+            self._lines = self._lines.translate(_FULL_WIDTH)
+            self.cells = self._lines.split("\n")
         self.shapes = numbers.shapes_of(self._lines) if cells else []
         self._counts = Counter(self.shapes)
         self._numeric = [shape for shape in self._counts if spellings(shape)]
@@ -97,8 +124,8 @@ class TextColumn:
         return typed or self._as_text()
 
     def _as_text(self, doubt: str = "") -> Typed:
-        values = [cell or None for cell in self.cells] if "" in self._counts else self.cells
-        return Typed(Column(self.name), values, doubt)
+        values = [cell or None for cell in self._typed] if "" in self._counts else self._typed
+        return Typed(Column(self.name), values, doubt and self._typed[self.cells.index(doubt)])
 
     def _having(self, shapes: Iterable[str]) -> list[str]:
         if len(wanted := set(shapes)) == len(self._counts):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline import typed_yaml
-from pipeline.diagnostics import Place, Problem, nearest, problem
+from pipeline.diagnostics import Place, Problem, Report, nearest, problem
 from pipeline.document.data.columns import Habits, one_line
 from pipeline.document.data.dates import Order
 from pipeline.document.data.numbers import Mark
@@ -16,6 +16,7 @@ from pipeline.document.tree import Chart, CodeBlock, Column, DataTable, Series
 from pipeline.document.values import NUMERIC
 from pipeline.engine import Reads
 from pipeline.ingest.tables import SUFFIXES
+from pipeline.ingest.tables.native import warn_of_strays
 from pipeline.ingest.tables.queries import DataFile, Query, choose, file_sheets, queried
 
 MOST_POINTS = 10_000
@@ -49,14 +50,17 @@ class ChartBlock(_Block, frozen=True, kw_only=True):
 
 
 def run(reads: Reads, block: CodeBlock, locate: Callable[[str], str | None]) -> Chart | DataTable:
-    kind = ChartBlock if block.language.lower() == "chart" else TableBlock
     start = Place(block.at.path, block.at.line + 1)
-    spec: ChartBlock | TableBlock = typed_yaml.load(block.text, kind, start, "error")
+    spec: ChartBlock | TableBlock
+    if block.language.lower() == "chart":
+        spec = typed_yaml.load(block.text, ChartBlock, start, "error")
+    else:
+        spec = typed_yaml.load(block.text, TableBlock, start, "error")
     table = _table(reads, spec, block, locate)
     assert table.source
     source = replace(table.source, line=spec.place("data").line)
     table = replace(table, title=one_line(spec.title) or table.title, source=source, at=block.at)
-    return _chart(spec, table) if isinstance(spec, ChartBlock) else _with_totals(spec, table)
+    return _chart(reads, spec, table) if isinstance(spec, ChartBlock) else _with_totals(reads, spec, table)
 
 
 def _table(reads: Reads, spec: _Block, block: CodeBlock, locate: Callable[[str], str | None]) -> DataTable:
@@ -69,7 +73,11 @@ def _table(reads: Reads, spec: _Block, block: CodeBlock, locate: Callable[[str],
     query = Query(DataFile(path, Habits(spec.decimal, spec.dates)), (written[2] or "").strip(), spec.query)
     key = "data"
     try:
-        table = choose(query, reads.ask(file_sheets, query.file))
+        sheets = reads.ask(file_sheets, query.file)
+        table = choose(query, sheets)
+        if len(sheets) > 1 and not query.sheet and table.source:
+            hint = f"name one, as in {written[1]}#{table.source.place}"
+            reads.note(spec.place(key), f'{path} has several sheets; "{table.source.place}" is used', hint)
         key = "query"
         return reads.ask(queried, query) if spec.query.strip() else table
     except Problem as error:
@@ -104,20 +112,21 @@ def _indexes(spec: _Block, key: str, written: tuple[str, ...], table: DataTable)
     return [_index(spec, key, part.strip(), table) for part in parts]
 
 
-def _need_numbers(spec: _Block, key: str, table: DataTable, index: int) -> None:
+def _need_numbers(report: Report, spec: _Block, key: str, table: DataTable, index: int) -> None:
     column = table.columns[index]
     cells = (row[index] for row in table.rows if row[index] is not None)
     if column.kind not in NUMERIC and (cell := next(cells, None)) is not None:
         numeric = ", ".join(each.name for each in table.columns if each.kind in NUMERIC)
         hint = f"the columns of numbers are: {numeric}" if numeric else "count or convert it in a `query:`"
         raise problem(spec.place(key), f'column "{column.name}" holds "{cell}", not numbers', hint)
+    warn_of_strays(report, spec.place(key), table, index)
 
 
 def _is_amount(column: Column) -> bool:
     return column.kind in NUMERIC and not (column.kind == "number" and _NOT_AN_AMOUNT.search(column.name))
 
 
-def _with_totals(spec: TableBlock, table: DataTable) -> DataTable:
+def _with_totals(report: Report, spec: TableBlock, table: DataTable) -> DataTable:
     if "totals" not in spec.lines:
         return table
     asked = spec.totals
@@ -137,12 +146,12 @@ def _with_totals(spec: TableBlock, table: DataTable) -> DataTable:
         wanted = dict.fromkeys(_indexes(spec, "totals", asked, table), "sum")
     for index, how in wanted.items():
         if how != "count":
-            _need_numbers(spec, "totals", table, index)
+            _need_numbers(report, spec, "totals", table, index)
     columns = (replace(column, total=wanted.get(index, "")) for index, column in enumerate(table.columns))
     return replace(table, columns=tuple(columns))
 
 
-def _chart(spec: ChartBlock, table: DataTable) -> Chart:
+def _chart(report: Report, spec: ChartBlock, table: DataTable) -> Chart:
     x = _index(spec, "x", spec.x, table) if spec.x else 0
     ys = _indexes(spec, "y", spec.y, table)
     if not table.rows:
@@ -154,13 +163,14 @@ def _chart(spec: ChartBlock, table: DataTable) -> Chart:
         hint = f"name it with `y:`; the columns are: {', '.join(column.name for column in table.columns)}"
         raise problem(spec.at, "there is no column of numbers to chart", hint)
     if len(table.rows) > MOST_POINTS or len(ys) > MOST_SERIES:
-        message = f"{len(table.rows):,} rows by {len(ys):,} series is over a chart's limit of {MOST_POINTS:,} by {MOST_SERIES}"
+        size = f"{len(table.rows):,} rows by {len(ys):,} series"
+        message = f"{size} is over a chart's limit of {MOST_POINTS:,} by {MOST_SERIES}"
         raise problem(spec.place("query"), message, "sum them up with `group by` in a `query:`")
     for index in ys:
-        _need_numbers(spec, "y", table, index)
+        _need_numbers(report, spec, "y", table, index)
     rows = table.rows
     if spec.type == "scatter":
-        _need_numbers(spec, "x", table, x)
+        _need_numbers(report, spec, "x", table, x)
         rows = tuple(row for row in rows if isinstance(row[x], int | float))
     series = tuple(
         Series(

@@ -12,13 +12,13 @@ import duckdb
 import msgspec
 from msgspec.structs import replace
 
-from pipeline.diagnostics import Place, Problem, Report, count, nearest, problem
-from pipeline.document.data.columns import TOTAL, TextColumn, is_missing, one_line
+from pipeline.diagnostics import Place, Problem, Report, nearest, problem
+from pipeline.document.data.columns import TOTAL, TextColumn, one_line
 from pipeline.document.tree import Column, DataTable, Value
 from pipeline.document.values import NUMERIC
 from pipeline.ingest.tables import lineage
 from pipeline.ingest.tables.grid import MOST_CELLS, Cell, Grid, check_cells
-from pipeline.ingest.tables.native import read_native
+from pipeline.ingest.tables.native import read_native, warn_of_strays
 from pipeline.ingest.tables.records import as_cell
 
 MOST_SECONDS = 20.0
@@ -37,7 +37,6 @@ _UNSTEADY = re.compile(
     r"random|uuid(v\d)?|gen_random_uuid|now|today|(get_)?current_(date|(local)?time(stamp)?)"
     r"|localtime(stamp)?|transaction_timestamp"
 )
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+)?")
 
 
 def run_query(
@@ -158,15 +157,8 @@ def _warn_of_skipped(report: Report, table: DataTable, syntax: Any) -> None:
     used = {lineage.name_of(node) for node in nodes}
     everything = any(node.get("class") == "STAR" for node in nodes)
     for index, column in enumerate(table.columns):
-        if column.kind in ("text", "boolean") or not (everything or column.name.lower() in used):
-            continue
-        texts = [cell for row in table.rows if isinstance(cell := row[index], str)]
-        if odd := [
-            t for t in texts if not (column.kind not in NUMERIC and _DATE.fullmatch(t)) and not is_missing(t)
-        ]:
-            kind = "number" if column.kind in NUMERIC else "date"
-            message = f'a query treats {count(len(odd), "cell")} of column "{column.name}" as empty: "{odd[0]}" is not a {kind}'
-            report.warn(table.at, message, "correct the cell, or clear it")
+        if everything or column.name.lower() in used:
+            warn_of_strays(report, table.at, table, index)
     if "sum" in used and not any(node.get("where_clause") for node in nodes):
         labels = (row[0] for row in table.rows if isinstance(row[0], str))
         if label := next(filter(TOTAL.fullmatch, labels), None):

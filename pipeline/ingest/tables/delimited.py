@@ -6,28 +6,32 @@ from collections import Counter
 from io import StringIO
 from itertools import islice
 
-from charset_normalizer import from_bytes
+import chardet
 
 from pipeline.diagnostics import Place, Report, problem
-from pipeline.document.data.columns import Habits
 from pipeline.document.data.numbers import shapes_of, spellings
 from pipeline.ingest.tables.grid import MOST_BYTES, Grid, check_cells
 
 # What Excel saves text as, in Western Europe, the Americas, Japan and China.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp932", "gb18030"]
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030")
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 200
 
 
 def decode(report: Report, path: str, data: bytes) -> str:
     hint = "save it with the UTF-8 encoding"
-    if (text := from_bytes(data, cp_isolation=_ENCODINGS).best()) is None:
-        raise problem(Place(path), "is not text in an encoding that can be recognised", hint)
-    if not text.encoding.startswith("utf"):
+    encoding = (
+        chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    )
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        raise problem(Place(path), "is not text, or is in an unknown encoding", hint) from None
+    if not encoding.lower().startswith(("utf", "ascii")):
         report.note(
-            Place(path), f"is not UTF-8, and was read as {text.encoding}", f"if letters look wrong, {hint}"
+            Place(path), f"is not UTF-8, and was read as {encoding}", f"if letters look wrong, {hint}"
         )
-    return str(text)
+    return text
 
 
 def read_delimited(report: Report, path: str, data: bytes) -> Grid:
@@ -50,7 +54,7 @@ def read_delimited(report: Report, path: str, data: bytes) -> Grid:
         for row in rows:
             row += [""] * (width - len(row))
     # Semicolons are what a spreadsheet writes where the comma is the decimal mark, but not only there.
-    return Grid("", rows, Habits(None if separator == ";" else "point"), lines)
+    return Grid("", rows, {";": "", ",": ".,"}.get(separator, "."), lines)
 
 
 def _fit(sample: str, separator: str) -> tuple[float, bool, int]:

@@ -85,7 +85,8 @@ def of_xls(data: bytes) -> dict[str, Formats]:
     styles = [column_of(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
     shown: dict[str, Formats] = {}
     for sheet in book.sheets() if any(styles) else ():
-        shown[sheet.name] = found = defaultdict(dict)
+        found: Formats = defaultdict(dict)
+        shown[sheet.name] = found
         for row in range(sheet.nrows):
             for index in range(sheet.row_len(row)):
                 if column := styles[sheet.cell_xf_index(row, index)]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pipeline.diagnostics import Place, problem
-from pipeline.document.data.columns import Habits
 from pipeline.document.tree import Column
 
 MOST_BYTES = 200_000_000
@@ -22,7 +21,7 @@ class Grid:
 
     name: str
     rows: list[list[Cell]]
-    usual: Habits = Habits("point")  # noqa: RUF009
+    english: str = "."  # the marks that, where nothing else tells, mean what they do in English
     lines: list[int] = field(default_factory=list)  # in a text file, where each row begins
     formats: Formats = field(default_factory=dict)
     merged: list[Range] = field(default_factory=list)

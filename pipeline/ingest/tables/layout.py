@@ -7,11 +7,12 @@ from itertools import groupby
 
 from pipeline.document.data.columns import TOTAL, is_missing
 from pipeline.document.data.dates import could_be_date
-from pipeline.document.data.numbers import shapes_of, spellings
+from pipeline.document.data.numbers import SIGNS, shapes_of, spellings
 from pipeline.ingest.tables.grid import Cell, Grid
 from pipeline.ingest.tables.native import as_text
 
 _NOTE = re.compile(r"(?i)[*#†]|(sources?|notes?|generated|exported|printed)\b|\(?\d+ rows\b")
+_UNIT = re.compile(rf"[(\[].{{1,12}}[)\]]|[{SIGNS}%°]\w?|USD|EUR|GBP|[kcm]?[gml]|k?Wh?|pcs|m?s|min|h")
 _SAMPLE = 20  # rows that are looked at to tell what a table holds
 
 
@@ -98,7 +99,7 @@ class _Strip:
         self.loose: list[int] = []  # rows since the table's last, which may yet prove to be its own
 
     def read(self) -> list[Region | str]:
-        is_list = max(self.filled) == 1 == len(self.columns)
+        is_list = len(self.columns) == 1 and sum(self.filled) > 1
         for band in self._bands():
             start = 0 if is_list else self._first_full(band)
             self.loose += band[:start]
@@ -196,14 +197,14 @@ class _Strip:
             and self._is_like_next(band)
         ):
             self.header, names = [], [""] * len(first)
-        elif (
-            len(band) > 2
-            and self._spanned(band[0])
-            and not any(_is_figure(cell) and not _is_period(cell) for cell in self.rows[band[1]])
-        ):
+        elif len(band) > 2 and self._groups_names(band):
             names, band = self._two_row_names(band[0], band[1]), band[2:]
         else:
             names, band = list(map(as_text, first)), band[1:]
+        if len(band) > 1 and self._gives_units(band):
+            units = zip(names, map(as_text, self.rows[band[0]]), strict=True)
+            self.found.append(", ".join(f"{name}: {unit}" for name, unit in units if not is_missing(unit)))
+            band = band[1:]
         self.table = Region(self.columns, names, title="".join(map(self._text, title)))
         self.found.append(self.table)
         return band
@@ -214,13 +215,27 @@ class _Strip:
     def _spanned(self, row: int) -> list[tuple[int, int]]:
         return [(left, right) for top, left, right in self.spans if top == row]
 
+    def _groups_names(self, band: list[int]) -> bool:
+        """Whether the first row only sorts the real header, in the second, into groups."""
+        upper, lower = band[:2]
+        if any(_is_figure(cell) and not _is_period(cell) for cell in self.rows[lower]):
+            return False
+        gaps = "" in self.rows[upper][1:] and self.filled[lower] > self.filled[upper]
+        return bool(self._spanned(upper)) or (gaps and self._heads_figures(band[1:]))
+
     def _two_row_names(self, upper: int, lower: int) -> list[str]:
-        """`Q1` merged above `Units` and `Revenue` gives `Q1 Units` and `Q1 Revenue`."""
-        groups = dict(zip(self.columns, map(as_text, self.rows[upper]), strict=True))
-        for left, right in self._spanned(upper):
-            groups |= {index: groups.get(left, "") for index in self.columns if left < index <= right}
-        pairs = zip(groups.values(), map(as_text, self.rows[lower]), strict=True)
-        return [" ".join(dict.fromkeys(filter(None, pair))) for pair in pairs]
+        """`Q1` and `Q2`, each above `Units`, give `Q1 Units` and `Q2 Units`."""
+        own = list(map(as_text, self.rows[upper]))
+        names = [as_text(cell) or above for cell, above in zip(self.rows[lower], own, strict=True)]
+        if len(set(names)) == len(names):
+            self.found += filter(None, [" · ".join(group for group in own if group and group not in names)])
+            return names
+        groups = [next(filter(None, own[index::-1]), "") for index in range(len(own))]
+        return [" ".join(dict.fromkeys(filter(None, pair))) for pair in zip(groups, names, strict=True)]
+
+    def _gives_units(self, band: list[int]) -> bool:
+        cells = [cell for cell in map(as_text, self.rows[band[0]]) if not is_missing(cell)]
+        return bool(cells) and all(map(_UNIT.fullmatch, cells)) and self._heads_figures(band)
 
     def _trim(self, table: Region) -> None:
         """Drop the columns that this table leaves empty."""

@@ -1,21 +1,25 @@
 """A column of cells that already have types, from a workbook, JSON, Parquet or a query."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from itertools import compress
 from math import isfinite
 
 from msgspec.structs import replace
 
-from pipeline.document.data.columns import Habits, TextColumn, Typed, is_missing, one_line
+from pipeline.diagnostics import Place, Report, count
+from pipeline.document.data.columns import UNKNOWN, Habits, TextColumn, Typed, is_missing, one_line
 from pipeline.document.data.dates import as_iso
-from pipeline.document.data.numbers import MOST_DIGITS
-from pipeline.document.tree import Column, Value
-from pipeline.document.values import show
+from pipeline.document.data.numbers import MOST_DIGITS, shapes_of, spellings
+from pipeline.document.tree import Column, DataTable, Value
+from pipeline.document.values import NUMERIC, show
 from pipeline.ingest.tables.grid import Cell
 
 _GENERAL = Column("", "number")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(T[\d:.]+)?$")
 _TOO_LONG = 10**MOST_DIGITS
 
 
@@ -23,42 +27,65 @@ def as_text(cell: Cell) -> str:
     return "" if (value := _value(cell)) is None else show(value, _GENERAL)
 
 
-def read_native(name: str, cells: Sequence[Cell], shown: Sequence[Column | None] = ()) -> Typed:
+def read_native(
+    name: str, cells: Sequence[Cell], shown: Sequence[Column | None] = (), habits: Habits = UNKNOWN
+) -> Typed:
     """`shown` is each cell's number format, where any has one."""
-    values = _values(cells)
-    numbers = [type(value) in (int, float) for value in values] if shown else []
-    used = Counter(column or _GENERAL for column, is_number in zip(shown, numbers, strict=True) if is_number)
-    units = {(column.kind, column.currency) for column in used if column != _GENERAL}
-    if len(units) > 1 or any(kind == "text" for kind, _ in units) or _is_partly_percent(used):
-        # No one format fits, so each cell becomes the text that the spreadsheet shows.
-        return Typed(
-            Column(name), [_worded(value, column) for value, column in zip(values, shown, strict=True)]
-        )
     kinds = set(map(type, cells))
+    values = _values(cells, kinds)
+    if kinds == {date}:
+        return Typed(Column(name, "date"), values)
     if kinds & {date, datetime}:
-        return _with_dates(name, cells, values)
-    if kinds & {str} and (texts := [v for v in values if isinstance(v, str) and not is_missing(v)]):
-        _read_numbers_kept_as_text(name, values, texts)
+        return TextColumn(name, [show(value, _GENERAL) for value in values]).read(habits)
+    if (column := _one_format(values, shown) if shown else _GENERAL) is None:
+        return Typed(Column(name), [_worded(*each) for each in zip(values, shown, strict=True)])
+    doubt = _read_numbers_kept_as_text(name, values, habits) if str in kinds else ""
     counts = Counter(map(type, values))
+    numbers = counts[int] + counts[float]
     words = sum(isinstance(value, str) and not is_missing(value) for value in values) if counts[str] else 0
-    if counts[int] + counts[float] > words + counts[bool]:
-        formatted = [column for column, _ in used.most_common() if column != _GENERAL]
-        return Typed(replace(formatted[0] if formatted else _GENERAL, name=name), values)
-    if counts[bool] and not words + counts[int] + counts[float]:
+    if numbers > words + counts[bool]:
+        return Typed(replace(column, name=name), values, doubt)
+    if counts[bool] and not words + numbers:
         return Typed(Column(name, "boolean"), values)
-    return Typed(Column(name), [_worded(value, None) for value in values])
+    return Typed(Column(name), [_worded(value, column) for value in values])
 
 
-def _is_partly_percent(used: Counter[Column]) -> bool:
-    """In a list of figures such as `Staff 40`, `Margin 12%`, the one must not become 4000%."""
-    return _GENERAL in used and any(
-        column.kind != "number" and (column.kind == "percent" or count <= used[_GENERAL])
-        for column, count in used.items()
-    )
+def warn_of_strays(report: Report, at: Place, table: DataTable, index: int) -> None:
+    """Text among numbers or dates is shown as typed, but a figure that is computed from them skips it."""
+    column = table.columns[index]
+    if column.kind in ("text", "boolean"):
+        return
+    texts = (cell for row in table.rows if isinstance(cell := row[index], str))
+    kind = "number" if column.kind in NUMERIC else "date"
+    if strays := [
+        text for text in texts if not (kind == "date" and _ISO.match(text)) and not is_missing(text)
+    ]:
+        cells = f'{count(len(strays), "cell")} of column "{column.name}"'
+        report.warn(at, f'{cells} counted as empty: "{strays[0]}" is not a {kind}', "correct it, or clear it")
 
 
-def _values(cells: Sequence[Cell]) -> list[Value]:
-    kinds = set(map(type, cells))
+def _one_format(values: list[Value], shown: Sequence[Column | None]) -> Column | None:
+    """The format that fits every number; None for a list such as `Staff 40`, `Margin 12%`."""
+    used = Counter(compress(shown, [type(value) in (int, float) for value in values]))
+    bare = used.pop(None, 0)
+    if not (formats := [column for column, _ in used.most_common() if column]):
+        return _GENERAL
+    first = formats[0]
+    if first.kind == "text" or len({(column.kind, column.currency) for column in formats}) > 1:
+        return None
+    if bare and first.kind == "percent":
+        unformatted = (value for value, column in zip(values, shown, strict=True) if not column)
+        return (
+            None if any(isinstance(value, int | float) and abs(value) > 1 for value in unformatted) else first
+        )
+    if first.kind == "money" and bare >= used.total():
+        return None
+    if bare and first.kind == "number" and float in set(map(type, values)):
+        return _GENERAL  # a format that only some cells have must not round the others
+    return replace(first, decimals=max(column.decimals for column in formats))
+
+
+def _values(cells: Sequence[Cell], kinds: set[type]) -> list[Value]:
     if kinds == {float} and isfinite(sum(cells)) and max(map(abs, cells)) < _TOO_LONG:
         return list(map(int if all(map(float.is_integer, cells)) else float, cells))
     if kinds == {date}:
@@ -95,15 +122,11 @@ def _worded(value: Value, column: Column | None) -> str | None:
     return show(value, column or _GENERAL) or None
 
 
-def _read_numbers_kept_as_text(name: str, values: list[Value], texts: list[str]) -> None:
-    """A few numbers that were pasted in as text must not drop out of the sums."""
-    typed = TextColumn(name, texts).read(Habits())
-    if typed.column.kind in ("number", "money"):
+def _read_numbers_kept_as_text(name: str, values: list[Value], habits: Habits) -> str:
+    """A few numbers that were pasted in as text must not drop out of the sums. Gives one that is unclear."""
+    texts = [value for value in values if isinstance(value, str) and spellings(shapes_of(value)[0])]
+    typed = TextColumn(name, texts).read(habits)
+    if typed.column.kind in NUMERIC:
         read: dict[Value, Value] = dict(zip(texts, typed.values, strict=True))
         values[:] = [read.get(value, value) if isinstance(value, str) else value for value in values]
-
-
-def _with_dates(name: str, cells: Sequence[Cell], values: list[Value]) -> Typed:
-    if set(map(type, cells)) == {date}:
-        return Typed(Column(name, "date"), values)
-    return TextColumn(name, [show(value, _GENERAL) for value in values]).read(Habits())
+    return typed.doubt

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report, did_you_mean, problem
-from pipeline.document.data.columns import Habits
+from pipeline.document.data.columns import UNKNOWN, Habits
 from pipeline.document.tree import Cite, DataTable
 from pipeline.engine import Job, Reads, rule
 from pipeline.ingest.tables.grid import MOST_BYTES
@@ -15,7 +15,7 @@ from pipeline.ingest.tables.sheets import Sheet, read_sheets
 
 class DataFile(Struct, frozen=True, array_like=True):
     path: str
-    habits: Habits = Habits()
+    habits: Habits = UNKNOWN
 
 
 class Query(Struct, frozen=True, array_like=True):
@@ -64,11 +64,13 @@ def choose(query: Query, sheets: tuple[Sheet, ...]) -> DataTable:
         names = dict.fromkeys(name for sheet, table in tables for name in (sheet, table.title) if name)
         hint = did_you_mean(query.sheet, names) or f"remove #{query.sheet}"
         raise problem(Place(), f'{path} has no sheet or table named "{query.sheet}"', hint)
-    # A few lines of particulars often stand above the real table.
-    sheet, table = next(
-        (pair for pair in found if pair[0] == found[0][0] and len(pair[1].rows) > 0), found[0]
-    )
+    # A sheet of notes, or a few lines of particulars, often comes before the real table.
+    sheet, table = max(found, key=lambda pair: bool(pair[1].rows) * (1 + _has_figures(pair[1])))
     return replace(table, source=Cite(path, sheet if len(sheets) > 1 or wanted == sheet.casefold() else ""))
+
+
+def _has_figures(table: DataTable) -> bool:
+    return any(column.kind != "text" for column in table.columns)
 
 
 def _tables(sheets: tuple[Sheet, ...]) -> list[tuple[str, DataTable]]:

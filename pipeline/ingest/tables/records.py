@@ -13,7 +13,7 @@ _Record = dict[str, Any]
 def read_records(path: str, text: str) -> list[Grid]:
     try:
         values = list(_values(text))
-        value = values[0] if len(values) == 1 and not path.lower().endswith("l") else values
+        value = values[0] if len(values) == 1 else values
         return [_grid(path, name, records) for name, records in _lists(value)]
     except json.JSONDecodeError as error:
         hint = "JSON allows no comments, single quotes or comma before a closing bracket"

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report, problem
-from pipeline.document.data.columns import TOTAL, Habits, TextColumn, Typed, habits_of, one_line
+from pipeline.document.data.columns import TOTAL, UNKNOWN, Habits, TextColumn, Typed, habits_of, one_line
 from pipeline.document.data.numbers import shapes_of, spellings
 from pipeline.document.tree import Block, Column, DataTable, Heading, Page, Paragraph, Target, Value
 from pipeline.document.values import NUMERIC, show, total
@@ -17,15 +17,13 @@ from pipeline.ingest.tables.grid import MOST_BYTES, Grid
 from pipeline.ingest.tables.layout import Region, find_tables
 from pipeline.ingest.tables.native import read_native
 
-_AS_WRITTEN = Habits()
-
 
 class Sheet(Struct, frozen=True, array_like=True):
     name: str  # empty in a file that has no sheets
     blocks: tuple[DataTable | Paragraph, ...]
 
 
-def read_sheets(report: Report, path: str, data: bytes, habits: Habits = _AS_WRITTEN) -> tuple[Sheet, ...]:
+def read_sheets(report: Report, path: str, data: bytes, habits: Habits = UNKNOWN) -> tuple[Sheet, ...]:
     """`habits` is what the user has said about the file; its own cells overrule that."""
     if len(data) > MOST_BYTES:
         message = f"is {len(data) / 1e6:,.0f} MB, over the limit of {MOST_BYTES / 1e6:,.0f} MB for data"
@@ -59,6 +57,8 @@ def as_page(path: str, sheets: Sequence[Sheet]) -> Page:
 
 def _grids(report: Report, path: str, data: bytes) -> list[Grid]:
     suffix = PurePosixPath(path).suffix.lower()
+    if not data:
+        return []
     if suffix == ".parquet":
         from pipeline.ingest.tables.database import read_parquet
 
@@ -84,15 +84,17 @@ def _table(report: Report, path: str, grid: Grid, region: Region, habits: Habits
         for position, (name, column) in enumerate(zip(region.names, cells, strict=True))
         if grid.lines or set(map(type, column)) <= {str}
     }
-    proven = habits_of(list(texts.values()), grid.usual)
+    proven = habits_of(list(texts.values()), UNKNOWN)
     habits = Habits(habits.decimal or proven.decimal, habits.dates or proven.dates)
     columns: list[Typed] = []
     for position, index in enumerate(region.columns):
         if position in texts:
             typed = texts[position].read(habits)
+            if any(mark in typed.doubt for mark in grid.english):
+                typed = texts[position].read(habits._replace(decimal="point"))
         else:
             shown = list(map(grid.formats[index].get, region.rows)) if index in grid.formats else []
-            typed = read_native(region.names[position], cells[position], shown)
+            typed = read_native(region.names[position], cells[position], shown, habits)
         if typed.doubt:
             _warn_of_doubt(report, path, grid, region.rows[typed.values.index(typed.doubt)], typed)
         columns.append(typed)
@@ -103,17 +105,15 @@ def _table(report: Report, path: str, grid: Grid, region: Region, habits: Habits
 def _warn_of_doubt(report: Report, path: str, grid: Grid, row: int, typed: Typed) -> None:
     if spellings(shapes_of(typed.doubt)[0]):
         question, setting = "which mark is the decimal one", "`decimal: point` or `decimal: comma`"
-        fix = "save numbers with no thousands separators and one decimal mark"
+        fix = "save numbers with one decimal mark and no thousands separators"
     else:
-        question, setting = (
-            "whether the day or the month is first",
-            "`dates: day-first` or `dates: month-first`",
-        )
+        question, setting = "whether day or month comes first", "`dates: day-first` or `dates: month-first`"
         fix = "write dates as 2026-01-31"
-    where = f' (sheet "{grid.name}", row {row + 1})' if grid.name else ""
+    where = f' in row {row + 1} of sheet "{grid.name}"' if grid.name else ""
+    kept = f'column "{typed.column.name}"' if typed.column.kind == "text" else "it"
     report.warn(
         Place(path, grid.lines[row] if grid.lines else 0),
-        f'"{typed.doubt}"{where} leaves it unclear {question}, so column "{typed.column.name}" is kept as text',
+        f'"{typed.doubt}"{where} leaves it unclear {question}, so {kept} is kept as text',
         f"{fix}, or give a chart or table block {setting}",
     )
 

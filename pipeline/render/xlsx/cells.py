@@ -11,7 +11,7 @@ from pipeline.document.tree import Column, Value
 from pipeline.document.values import NUMERIC, number_format, show
 from pipeline.render.office.package import escape
 from pipeline.render.xlsx.markup import letters, literal
-from pipeline.render.xlsx.model import Cell, Field, Role
+from pipeline.render.xlsx.model import Cell, Field, Role, text_of
 from pipeline.render.xlsx.styles import Look, Styles
 
 _EPOCH = datetime(1899, 12, 30)
@@ -19,7 +19,7 @@ _DAY = timedelta(days=1)
 _FIRST_DATE = "1900-03"  # Excel has no earlier dates, but for two months that it gets wrong
 _DATES = ("date", "datetime")
 _NARROWEST = 9
-_PICTURE_COLUMN = 88  # characters that take up a picture's greatest width
+_ROOM: dict[Role, float] = {"code": 0.85, "heading": 0.8}  # their letters are wider
 _LONGEST_NAME = 24  # characters of a header that widen its column; more wrap
 _BUTTON = 4  # characters that a filter's button covers
 
@@ -45,10 +45,20 @@ class ColumnWriter:
         )
         name = min(text_width(column.name), _LONGEST_NAME) + _BUTTON
         total = text_width(show(foot.value, foot.column)) + 1 if foot else 0
-        self.width = max(min(max(needed, total), field.widest) + 2, name + 1, _NARROWEST)
+        self.width = max(min(max(needed, total), field.widest) + 3, name + 2, _NARROWEST)
+
+    def lines(self) -> list[int]:
+        """How many lines each cell wraps to, erring on the high side."""
+        counts = []
+        for cell in self.field.values:
+            room = self.width - 3.0
+            if isinstance(cell, Cell):
+                room = (room - 1.5 * cell.indent) * _ROOM.get(cell.role, 1)
+            counts.append(sum(int(text_width(line) // room) + 1 for line in text_of(cell).split("\n")))
+        return counts
 
     def header(self, row: int) -> str:
-        indent = 2 * (self.align == "right")  # clear of the filter's button
+        indent = {"right": 2, "center": 0}.get(self.align, 1)  # clear of the filter's button
         look = Look("head", "General", self.align, True, indent)
         return _tag(f"{self.letters}{row}", self.styles.index(look), self.field.column.name or None)
 
@@ -100,9 +110,8 @@ class ColumnWriter:
             code = "0"  # General turns twelve digits into 1.23457E+11
         elif column.kind == "text" and not self.wrap and role == "body":
             code = "@"  # so that 007 is still 007 after someone edits it
-        align = self.align or ("left" if column.kind != "text" else "")
-        # A number hard against the text in the next column is hard to read.
-        return Look(role, code, align, self.wrap, indent or int(align == "right"))
+        # The indent keeps a number apart from the text in the next column.
+        return Look(role, code, self.align or "left", self.wrap, indent + (self.align != "center"))
 
     def _needed(self) -> int:
         """The width of the widest cell."""
@@ -110,7 +119,7 @@ class ColumnWriter:
         if Cell in field.types:
             cells = [cell for cell in field.values if isinstance(cell, Cell)]
             if any(cell.picture for cell in cells):
-                return max(field.widest + 1, _PICTURE_COLUMN)
+                return field.widest + 1
             texts = [" " * (2 * cell.indent + 1) + show(cell.value, cell.column) for cell in cells]
         else:
             texts = nlargest(50, field.texts, key=len)

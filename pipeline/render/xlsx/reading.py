@@ -35,7 +35,7 @@ class Reading:
         self.lines: list[Line] = []
         self.anchors: dict[str, int] = {}  # each with its index in `lines`
         self._notes: list[tuple[int, tree.Note]] = []
-        self._note_count = 0
+        self._numbers: dict[tree.Note, int] = {}
         self._images: list[tree.Image] = []
         for page in document.pages:
             self._title, self._heading = page.title, ""
@@ -118,9 +118,11 @@ class Reading:
     def _set_aside(self, words: Words) -> Cell:
         """Keep a row's pictures and footnotes for later, and give the footnotes' numbers."""
         self._images += words.images
-        numbers = range(self._note_count + 1, self._note_count + 1 + len(words.notes))
-        self._notes += zip(numbers, words.notes, strict=True)
-        self._note_count += len(numbers)
+        for note in words.notes:
+            if note not in self._numbers:
+                self._numbers[note] = len(self._numbers) + 1
+                self._notes.append((self._numbers[note], note))
+        numbers = [self._numbers[note] for note in words.notes]
         if not numbers:
             return _BLANK
         return Cell(" ".join(f"({number})" for number in numbers), target=f"/note/{numbers[0]}")

@@ -19,6 +19,7 @@ _PAPER_CODES = {"letter": 1, "legal": 5, "a3": 8, "a4": 9, "a5": 11}
 _MARGINS = 86  # points, left and right together
 _POINTS_PER_DIGIT = 5.25
 _SMALLEST_PRINT = 0.5  # a sheet that would shrink further is printed over several pages
+_TALLEST = 409  # points
 _MOST_LINKS = 65_530
 _TITLED_WIDTH = 80  # digits that a sheet with a title is at least wide
 _BATCH = 5_000  # rows
@@ -57,12 +58,13 @@ class Worksheet:
 
     def defined_names(self, number: int) -> Iterator[str]:
         name, header = escape(quoted(self.sheet.name)), self.sheet.first_row - 1
+        start = f'<definedName localSheetId="{number}" name="_xlnm.'
         if self.is_filtered:
             cells = f"{name}!$A${header}:${self._last_column}${self._last_row}"
-            yield f'<definedName name="_xlnm._FilterDatabase" localSheetId="{number}" hidden="1">{cells}</definedName>'
+            yield f'{start}_FilterDatabase" hidden="1">{cells}</definedName>'
         if self.sheet.has_header:
             rows = f"{name}!${header}:${header}"
-            yield f'<definedName name="_xlnm.Print_Titles" localSheetId="{number}">{rows}</definedName>'
+            yield f'{start}Print_Titles">{rows}</definedName>'
 
     def xml(self, *, selected: bool, drawing: str) -> bytes:
         """`drawing` is the path from here to the part that holds its chart or pictures, if it has any."""
@@ -103,18 +105,19 @@ class Worksheet:
 
     def _rows(self) -> Iterator[str]:
         sheet, columns = self.sheet, self._columns
-        heights = {row + 1: _height(picture.height * 0.75 + 8) for _, row, picture in self.pictures}
+        heights = {row + 1: picture.height * 0.75 + 8 for _, row, picture in self.pictures}
         for row, cell in enumerate(sheet.above, 1):
-            yield self._line(row, cell, heights.get(row, ""))
+            yield self._line(row, cell, heights.get(row, 0))
+        tall = self._wrapped_rows() | {row: _fixed(height) for row, height in heights.items()}
         if sheet.has_header:
             row = sheet.first_row - 1
             lines = max(ceil(text_width(each.field.column.name) / (each.width - 4)) for each in columns)
-            yield f'<row r="{row}"{_height(15 * lines + 7)}>{"".join(each.header(row) for each in columns)}</row>'
+            yield _row(row, "".join(each.header(row) for each in columns), 15 * lines + 7)
         for start in range(0, sheet.height, _BATCH):
             stop = min(start + _BATCH, sheet.height)
             rows = range(sheet.first_row + start, sheet.first_row + stop)
             numbers = list(map(str, rows))
-            tags = [f'<row r="{row}"{heights.get(row, "")}>' for row in rows]
+            tags = [f'<row r="{row}"{tall.get(row, "")}>' for row in rows]
             cells = (each.rows(start, stop, numbers) for each in columns)
             yield "</row>".join(map("".join, zip(tags, *cells, strict=True))) + "</row>"
         row = self._last_row + 1
@@ -128,13 +131,23 @@ class Worksheet:
             line = f"{labels(self.document.lang).source}: {sheet.source}"
             yield self._line(row + 1, Cell(line, role="remark"))
 
-    def _line(self, row: int, cell: Cell, height: str = "") -> str:
+    def _wrapped_rows(self) -> dict[int, str]:
+        """Not every program fits a row to its text on opening. Those that do may still change these."""
+        wrapping = [each.lines() for each in self._columns if each.wrap]
+        lines = map(max, zip(*wrapping, strict=True))
+        return {
+            row: f' ht="{min(15 * count + 3, _TALLEST)}"'
+            for row, count in enumerate(lines, self.sheet.first_row)
+            if count > 1
+        }
+
+    def _line(self, row: int, cell: Cell, height: float = 0) -> str:
         """Text across the whole table. Excel does not fit a merged row's height by itself."""
         if len(self._columns) > 1 and cell.value:
             self._merged.append(f'<mergeCell ref="A{row}:{self._last_column}{row}"/>')
         scale = 2 if cell.role == "title" else 1
         lines = max(1, ceil(text_width(text_of(cell)) * scale / (self._width - 1)))
-        return f'<row r="{row}"{height or _height(16 * scale * lines)}>{self._columns[0].cell(cell, str(row))}</row>'
+        return _row(row, self._columns[0].cell(cell, str(row)), height or 16 * scale * lines)
 
     def _link(self, name: str, cell: Cell) -> bool:
         if cell.url:
@@ -165,8 +178,12 @@ def _margin_text(text: str) -> str:
     return literal("&L" + cut(text, 110).replace("&", "&&"))
 
 
-def _height(points: float) -> str:
-    return f' ht="{min(points, 409):g}" customHeight="1"'
+def _row(number: int, cells: str, height: float) -> str:
+    return f'<row r="{number}"{_fixed(height)}>{cells}</row>'
+
+
+def _fixed(height: float) -> str:
+    return f' ht="{min(height, _TALLEST):g}" customHeight="1"'
 
 
 def _group(tag: str, members: list[str]) -> str:
