@@ -17,37 +17,45 @@ from pipeline.document.tree import (
     Diagram,
     Figure,
     Heading,
+    Image,
     Inlines,
     Item,
+    LineBreak,
+    Link,
     List,
     MathBlock,
+    PageLink,
     Paragraph,
     Quote,
     Row,
     Rule,
+    Styled,
     Table,
     Target,
 )
 from pipeline.document.values import as_table
+from pipeline.render.fonts import text_width
 from pipeline.render.images import picture
 from pipeline.render.labels import labels
 from pipeline.render.model import Document
-from pipeline.render.pdf import columns
-from pipeline.render.pdf.inlines import Frame, InlineWriter
+from pipeline.render.pdf import columns, links
+from pipeline.render.pdf.inlines import Frame, InlineWriter, Lessons
 from pipeline.render.pdf.listing import listing
-from pipeline.render.pdf.syntax import array, colour, joined, labelled, points, string
+from pipeline.render.pdf.syntax import array, boolean, colour, joined, labelled, points, string
 
+TURNED = "turned"  # the function that sets a table on landscape pages
+TURNED_MARGIN = 0.6
 _HEADING_SIZES = (21, 14.5, 12, 11, 10.5, 10.5)
+_HEAD_SIZE = 8
 _INSET = 22  # points that a quotation, a callout or a code block takes from the width
 _DEEPEST = 9  # deeper blocks are not indented: Typst limits nesting, and so does the page's width
-_SHORT_CODE = 12  # lines; such a block is kept on one page
-_SHORT_ROW = 12
+_SHORT = 12  # lines; code, a table or a row of no more is kept on one page
 _ALIGNS = {"": "start", "left": "left", "center": "center", "right": "right"}
 
 
 class Writer(InlineWriter):
-    def __init__(self, report: Report, document: Document, refused: dict[str, str]) -> None:
-        super().__init__(report, document, refused)
+    def __init__(self, report: Report, document: Document, lessons: Lessons) -> None:
+        super().__init__(report, document, lessons)
         self.labels = labels(document.lang)
         self._listed = {id(heading) for heading in self.outline.contents()}
         self._anchored: set[str] = set()
@@ -109,25 +117,37 @@ class Writer(InlineWriter):
         if anchor not in self.outline.ids or anchor in self._anchored:
             return element
         self._anchored.add(anchor)
-        return labelled(element, self.outline.ids[anchor])
+        return labelled(element, links.name(self.outline.ids[anchor]))
 
     def _heading(self, heading: Heading, frame: Frame) -> str:
         """Its body is plain, for the contents, bookmarks and running heads; the supplement is shown."""
         if heading.level <= 2:
-            self.cited.clear()
+            self.noted.clear()
         level = max(1, min(heading.level, 6))
         text = self.typefaces.drawable(plain(heading.children), frame.at)
         shown = self.inlines(heading.children, frame._replace(size=_HEADING_SIZES[level - 1] * 1.1))
+        if level == 1:
+            shown = joined([f"chapter({self.running_head(text)})", shown])
         listed = id(heading) in self._listed
         body = self.line((text,), self.page._replace(width=self.page.width * 0.7)) if listed else string(text)
-        arguments = f"level:{level},outlined:{str(listed).lower()},supplement:{{[];{shown}}}"
+        arguments = f"level:{level},outlined:{boolean(listed)},supplement:{{[];{shown}}}"
         return self._anchor(f"heading({arguments},{body})", heading.anchor)
+
+    def running_head(self, text: str) -> str:
+        """Cut to one line of half the page's width."""
+        ems = (self.page.width / 2 - _HEAD_SIZE) / _HEAD_SIZE
+        if text_width(text, self.stretch) > ems:
+            text = text[: int(4 * ems)]
+            while text_width(f"{text}…", self.stretch) > ems:
+                text = text[:-1]
+            text = f"{text.rstrip()}…"
+        return self.line((text,), self.page)
 
     def _listing(self, text: str, language: str, title: str, frame: Frame) -> str:
         text = self.typefaces.drawable(text, frame.at)
         code = listing(text, language, frame.width - _INSET)
         name = self.line((title,), _inside(frame, _INSET)) if title else "none"
-        return f"listing({points(code.size)},{str(code.lines > _SHORT_CODE).lower()},{name},{code.body})"
+        return f"listing({points(code.size)},{boolean(code.lines > _SHORT)},{name},{code.body})"
 
     def _diagram(self, diagram: Diagram, frame: Frame) -> str:
         from pipeline.render.diagrams import diagram_svg
@@ -147,7 +167,7 @@ class Writer(InlineWriter):
 
     def _drawing(self, svg: str, alt: str, frame: Frame) -> str | None:
         found = picture(self.report, svg.encode(), frame.at, vector=True)
-        return found and self.placed(found, alt, frame)
+        return self.placed(found, alt, frame) if found else None
 
     def _caption(self, kind: str, caption: Inlines, source: Cite | None, frame: Frame) -> str:
         """Numbered here: one of Typst's counters would have each page with a caption set twice."""
@@ -172,7 +192,7 @@ class Writer(InlineWriter):
     def _list(self, block: List, frame: Frame) -> str:
         last = (block.start or 0) + len(block.items)
         inner = _inside(frame, 18 if block.start is None else 16 + 6 * len(str(last)))
-        tight = f"tight:{str(block.tight).lower()}"
+        tight = f"tight:{boolean(block.tight)}"
         if frame.depth >= _DEEPEST:
             marks = ["• " if block.start is None else f"{block.start + n}. " for n in range(len(block.items))]
             pairs = zip(marks, block.items, strict=True)
@@ -186,7 +206,7 @@ class Writer(InlineWriter):
         for checked, items in groupby(block.items, lambda item: item.checked):
             marker = "" if checked is None else f"marker:{'done' if checked else 'to-do'},"
             runs.append(f"list({tight},{marker}{','.join(self._run_in(i.blocks, inner) for i in items)})")
-        return runs[0] if len(runs) == 1 else f"runs({str(block.tight).lower()},{','.join(runs)})"
+        return runs[0] if len(runs) == 1 else f"runs({boolean(block.tight)},{','.join(runs)})"
 
     def _item(self, item: Item, frame: Frame) -> str:
         body = self._run_in(item.blocks, frame)
@@ -206,7 +226,7 @@ class Writer(InlineWriter):
     def _table(self, table: Table, source: Cite | None, frame: Frame) -> str:
         if not table.aligns:
             return "[]"
-        turned = PAPER[self.document.theme.paper][1] - 2 * self.margin
+        turned = PAPER[self.document.theme.paper][1] - 2 * self.margin * TURNED_MARGIN
         can_turn = not frame.depth and not frame.in_note
         plan = columns.plan(table, frame.width, turned if can_turn else 0, self.stretch)
         caption = self._caption(self.labels.table, table.caption, source, frame)
@@ -215,7 +235,7 @@ class Writer(InlineWriter):
             self._band(table, band, frame._replace(size=plan.size, height=frame.height / 3))
             for band in plan.bands
         ]
-        return f"page(flipped:true,{joined(parts)})" if plan.landscape else joined(parts)
+        return f"{TURNED}({joined(parts)})" if plan.landscape else joined(parts)
 
     def _band(self, table: Table, band: columns.Band, frame: Frame) -> str:
         padding = 2 * columns.PADDING * frame.size
@@ -225,9 +245,10 @@ class Writer(InlineWriter):
         def written(row: Row) -> list[str]:
             return [self.line(row[index], cell) for index, cell in cells]
 
-        def short(row: Row) -> bool:
-            return all(_is_short(row[index], cell) for index, cell in cells)
+        def lines(row: Row) -> float:
+            return max(_lines(row[index], cell) for index, cell in cells) if row else 0
 
+        heights = [lines(row) for row in (table.head, *table.rows, table.foot)]
         arguments = [
             points(frame.size),
             array(map(points, band.widths)),
@@ -235,15 +256,30 @@ class Writer(InlineWriter):
             array(written(table.head)) if table.head else "()",
             array(",".join(written(row)) for row in table.rows),
             array(written(table.foot)) if table.foot else "()",
-            f"repeat:{str(bool(table.head) and short(table.head)).lower()}",
-            f"whole-rows:{str(all(map(short, filter(None, (table.head, *table.rows, table.foot))))).lower()}",
+            f"repeat:{boolean(heights[0] <= _SHORT)}",
+            f"whole-rows:{boolean(max(heights) <= _SHORT)}",
+            f"whole:{boolean(sum(heights) <= _SHORT)}",
         ]
         return f"tabular({','.join(arguments)})"
 
 
-def _is_short(cell: Inlines, frame: Frame) -> bool:
-    """Whether it surely takes only a small part of a page. Each inline may be a line break."""
-    return len(cell) / 2 + len(plain(cell)) * frame.size * 0.6 / frame.width <= _SHORT_ROW
+def _lines(cell: Inlines, frame: Frame) -> float:
+    """Roughly how many a cell takes, and rather more than fewer."""
+    lines = 1 + len(plain(cell)) * frame.size * 0.6 // frame.width
+    return lines + _extra_lines(cell, frame)
+
+
+def _extra_lines(inlines: Inlines, frame: Frame) -> float:
+    extra = 0.0
+    for inline in inlines:
+        match inline:
+            case LineBreak():
+                extra += 1
+            case Image():
+                extra += frame.height / frame.size
+            case Styled(children=children) | Link(children=children) | PageLink(children=children):
+                extra += _extra_lines(children, frame)
+    return extra
 
 
 def _inside(frame: Frame, indent: float) -> Frame:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from pipeline.document.text import plain
 from pipeline.document.tree import Code, Image, Inlines, Styled, Table
 from pipeline.render.fonts import text_width
-from pipeline.render.pdf.syntax import WORD
+from pipeline.render.pdf.inlines import CODE_SCALE
+from pipeline.render.pdf.words import split
 
 PADDING = 0.55  # ems, on each side of a cell
 _SIZES = (9.5, 8.5, 7.5)
@@ -93,13 +94,19 @@ def _need(table: Table, index: int, stretch: float) -> Need:
         text = plain(cell)
         mono = any(isinstance(inline, Code) for inline in cell)
         bold = bold or any(isinstance(inline, Styled) for inline in cell)
-        whole = max(text_width(text, stretch, bold=bold, mono=mono), _pictures(cell))
+        whole = max(_width(text, stretch, bold, mono), _pictures(cell))
         most = max(most, whole)
         if whole > least:
-            longest = sorted(WORD.findall(text), key=len)[-3:]
-            widths = [text_width(word, stretch, bold=bold, mono=mono) for word in longest]
+            longest = sorted(split(text)[::2], key=len)[-3:]
+            widths = [_width(word, stretch, bold, mono) for word in longest]
             least = max(least, min(max(widths, default=0), _LONGEST_WORD), min(whole / 3, _PROSE))
     return Need(least, most)
+
+
+def _width(text: str, stretch: float, bold: bool, mono: bool) -> float:
+    """A cell with some code in it is measured as whichever face is the wider."""
+    width = text_width(text, stretch, bold=bold)
+    return max(width, text_width(text, CODE_SCALE, mono=True)) if mono else width
 
 
 def _pictures(cell: Inlines) -> float:

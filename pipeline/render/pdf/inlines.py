@@ -1,6 +1,9 @@
 """A line's text, links, pictures, footnotes and citations as Typst."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, assert_never
 
 from pipeline.diagnostics import Place, Report
@@ -23,17 +26,19 @@ from pipeline.document.tree import (
 )
 from pipeline.render.fonts import SANS, text_width
 from pipeline.render.fonts.coverage import Typefaces
-from pipeline.render.images import Picture, fit, picture
+from pipeline.render.images import KEPT_PIXELS, Picture, fit, picture
 from pipeline.render.model import Document
 from pipeline.render.outline import Outline
-from pipeline.render.pdf import language
+from pipeline.render.pdf import language, links
 from pipeline.render.pdf.language import Language
-from pipeline.render.pdf.syntax import WORD, joined, labelled, points, string, words
+from pipeline.render.pdf.limit import Limit
+from pipeline.render.pdf.syntax import joined, labelled, points, string
+from pipeline.render.pdf.words import words
 
 BODY_SIZE = 10.5
 NOTE_SIZE = 8.5
+CODE_SCALE = 0.9
 _POINTS_TO_A_PIXEL = 0.75
-_WIDEST_LETTER = 1.0  # ems
 _DEEPEST = 12  # Typst limits nesting, so styles within more than this many are dropped
 _LONGEST_URL = 8000  # bytes; Typst refuses more
 _STYLES = {
@@ -60,20 +65,30 @@ class Frame(NamedTuple):
     height: float = 0  # the most that a picture may take
 
 
-class InlineWriter(ABC):
-    """`refused` holds formulas and pictures that Typst is known to fail on, with its reason for each."""
+@dataclass
+class Lessons:
+    """What an earlier attempt at the same document showed."""
 
-    def __init__(self, report: Report, document: Document, refused: dict[str, str]) -> None:
+    refused: dict[str, str] = field(default_factory=dict)  # formulas and pictures, with Typst's reasons
+    quick_links: bool = True  # see links.py
+
+
+class InlineWriter(ABC):
+    def __init__(self, report: Report, document: Document, lessons: Lessons) -> None:
+        self._limit = Limit(document)
         self.report = report
         self.document = document
         self.outline = Outline(document)
         self.typefaces = Typefaces(report, document.theme, document.at)
         self.files: dict[bytes, str] = {}
         self.fragile: dict[str, None] = {}
-        self._refused = refused
+        self.has_quick_links = False
+        self._refused = lessons.refused
+        headings = self.outline.headings if lessons.quick_links else ()
+        self._destinations = {self.outline.ids.get(heading.anchor) for heading in headings}
         self._pictures: dict[str, Picture | None] = {}
-        self.cited: dict[tuple[str, str], str] = {}  # the footnotes that this section may refer to again
-        self._citations = 0
+        self.noted: dict[Note | Cite, str] = {}  # the footnotes that this section may refer to again
+        self._footnotes = 0
         width, height = PAPER[document.theme.paper]
         self.margin = width * 0.115
         tallest = 0.8 * (height - 2.2 * self.margin)
@@ -82,6 +97,8 @@ class InlineWriter(ABC):
         )
         # `text_width` allows for Arial. Our face is narrower; a theme's may be as wide as Verdana.
         self.stretch = 0.96 if self.typefaces.body == SANS else 1.15
+        self._width = partial(text_width, size=self.stretch)
+        self._code_width = partial(text_width, size=CODE_SCALE, mono=True)
 
     @abstractmethod
     def note(self, blocks: Blocks, frame: Frame) -> str: ...
@@ -100,7 +117,7 @@ class InlineWriter(ABC):
             if isinstance(inline, str):
                 # A mark sits against its word, whether or not a space was typed before it.
                 before_mark = index + 1 < len(inlines) and isinstance(inlines[index + 1], Note | Cite)
-                text = inline.rstrip(" ") if before_mark and not frame.in_note else inline
+                text = inline.rstrip(" ") if before_mark else inline
                 parts += self.text(text, frame)
                 marked = marked and not text
                 continue
@@ -112,18 +129,9 @@ class InlineWriter(ABC):
 
     def text(self, text: str, frame: Frame, *, mono: bool = False) -> list[str]:
         text = self.typefaces.drawable(text, frame.at).replace("\t", " ")
-        ems = frame.width / frame.size
-        longest = max(1, int(ems / _WIDEST_LETTER))
-        if len(text) > longest:
-            # Counting letters is quick, but most are far narrower than the widest.
-            long_words = [word for word in text.split(" ") if len(word) > longest]
-            widths = [
-                (len(word), text_width(word, self.stretch, mono=mono))
-                for word in WORD.findall(" ".join(long_words))
-            ]
-            too_wide = [int(length * ems / width * 0.9) for length, width in widths if width > ems + 0.01]
-            longest = max(longest, min(too_wide)) if too_wide else len(text)
-        return words(text, longest, compounds=not frame.language.rtl)
+        width = self._code_width if mono else self._width
+        chinese = frame.language.code == "zh" and not mono
+        return words(text, frame.width / frame.size, width, compounds=not frame.language.rtl, chinese=chinese)
 
     def code(self, text: str, frame: Frame) -> str:
         return f"code({joined(self.text(text, frame, mono=True))})"
@@ -135,10 +143,9 @@ class InlineWriter(ABC):
             return None
         if (math := to_typst(self.report, frame.at, tex)) is None:
             return None
-        code = f"formula({string(math)},{string(tex)},{str(display).lower()})"
-        if not self._accepted(code, frame.at, "the formula is shown as TeX"):
-            return None
-        return f"fitted({points(frame.width)},{code})" if display else code
+        arguments = f"{string(math)},{string(tex)}"
+        code = f"displayed({arguments},{points(frame.width)})" if display else f"formula({arguments})"
+        return code if self._accepted(code, frame.at, "the formula is shown as TeX") else None
 
     def image(self, image: Image, frame: Frame) -> str | None:
         at = Place(frame.at.path, image.line or frame.at.line)
@@ -146,12 +153,15 @@ class InlineWriter(ABC):
             data = self.document.assets[image.source]
             self._pictures[image.source] = picture(self.report, data, at, vector=True)
         found = self._pictures[image.source]
-        return found and self.placed(found, image.alt or image.title, frame._replace(at=at), image.width)
+        alt = image.alt or image.title
+        return self.placed(found, alt, frame._replace(at=at), image.width) if found else None
 
     def placed(self, found: Picture, alt: str, frame: Frame, pixels: float = 0) -> str | None:
         data = found.data
         if found.kind == "svg":
             data = self.typefaces.drawable(data.decode(), frame.at).encode()
+        elif found.kind != "jpeg" and data not in self.files:  # a JPEG is copied, not decoded
+            self._limit.add_pixels(min(found.width * found.height, KEPT_PIXELS))
         name = self.files.setdefault(data, f"{len(self.files)}.{found.kind}")
         scale = _POINTS_TO_A_PIXEL * (pixels / found.width if pixels else 1)
         width, height = fit(found.width * scale, found.height * scale, frame.width, frame.height)
@@ -178,7 +188,7 @@ class InlineWriter(ABC):
                 return self.code(text, frame)
             case PageLink(children=children):
                 body, target = self.inlines(children, frame, depth + 1), self.outline.target(inline)
-                return f"goto(label({string(target)}),{body})" if target else body
+                return f"goto({self._address(target)},{body})" if target else body
             case Link(url, children):
                 body = self.inlines(children or (url,), frame, depth + 1)
                 if len(url.encode()) > _LONGEST_URL:
@@ -195,13 +205,19 @@ class InlineWriter(ABC):
             case Note(blocks):
                 if frame.in_note:
                     return f"aside({self.note(blocks, frame._replace(depth=frame.depth + 1))})"
-                return f"footnote({self.note(blocks, self._note_frame(frame))})"
+                return self._footnote(inline, lambda: self.note(blocks, self._note_frame(frame)))
             case Cite():
                 return self._cite(inline, frame)
             case Tag(name):
                 return f"tag({joined(self.text(f'#{name}', frame))})"
             case _:
                 assert_never(inline)
+
+    def _address(self, target: str) -> str:
+        if target not in self._destinations:
+            return f"<{links.name(target)}>"
+        self.has_quick_links = True
+        return string(f"#{links.name(target)}")
 
     def _note_frame(self, frame: Frame) -> Frame:
         return self.page._replace(width=self.page.width - 16, size=NOTE_SIZE, at=frame.at, in_note=True)
@@ -215,9 +231,12 @@ class InlineWriter(ABC):
     def _cite(self, cite: Cite, frame: Frame) -> str:
         if frame.in_note:
             return f"aside({self.source(cite, frame)})"
-        key = cite.source, cite.place
-        if key in self.cited:
-            return f"footnote(<{self.cited[key]}>)"
-        self._citations += 1
-        self.cited[key] = f"cite--n{self._citations}"
-        return labelled(f"footnote({self.source(cite, self._note_frame(frame))})", self.cited[key])
+        same = Cite(cite.source, cite.place)
+        return self._footnote(same, lambda: self.source(cite, self._note_frame(frame)))
+
+    def _footnote(self, key: Note | Cite, body: Callable[[], str]) -> str:
+        if key in self.noted:
+            return f"footnote(<{self.noted[key]}>)"
+        self._footnotes += 1
+        self.noted[key] = name = f"note--n{self._footnotes}"
+        return labelled(f'footnote({{" ";{body()}}})', name)

@@ -23,6 +23,7 @@ from pipeline.render.html.markup import template
 from pipeline.render.html.writer import Writer
 from pipeline.render.math import to_typst
 from pipeline.render.model import Document
+from pipeline.render.pdf.limit import Limit
 
 _NO_PANGO = (
     "install it (apt install libpango-1.0-0 libpangoft2-1.0-0, or brew install pango), "
@@ -34,6 +35,7 @@ _REFUSED = re.compile(r"disallowed protocol|Relative URI reference|Font-face .* 
 
 
 def printed(report: Report, document: Document) -> bytes:
+    Limit(document)
     weasyprint = _weasyprint(document)
     faces = Typefaces(report, document.theme, document.at)
 
@@ -48,8 +50,7 @@ def printed(report: Report, document: Document) -> bytes:
             return (math and _formula(self, math, tex, display)) or f"<code>{escape(tex)}</code>"
 
     theme = replace(document.theme, font=faces.body, heading_font=faces.heading, code_font=faces.code)
-    css = template("pdf/printed.css") + (document.css or "")
-    html = to_html(report, replace(document, theme=theme, css=css), paged=True, kind=Printer)
+    html = to_html(report, replace(document, theme=theme), paged=True, kind=Printer)
     head, end, body = html.rpartition("</head>")
     html = head + end + faces.drawable(body, document.at)
     with TemporaryDirectory(prefix="wikibake-") as folder, _warnings(report, document):
@@ -58,7 +59,9 @@ def printed(report: Report, document: Document) -> bytes:
         # Fontconfig is set up through the environment, and fontTools dates each font unless told not to.
         with _environment(FONTCONFIG_FILE=str(settings), SOURCE_DATE_EPOCH="0"):
             page = weasyprint.HTML(string=html, url_fetcher=weasyprint.URLFetcher(allowed_protocols={"data"}))
-            data: bytes = page.write_pdf(pdf_tags=True)
+            data: bytes = page.write_pdf(
+                stylesheets=[weasyprint.CSS(string=template("pdf/printed.css"))], pdf_tags=True
+            )
     return data
 
 
@@ -91,7 +94,7 @@ def _formula(writer: Writer, math: str, tex: str, display: bool) -> str | None:
 
 
 def _font_settings(cache: str, faces: Typefaces, css: str) -> str:
-    """Ours without the colour emoji, which WeasyPrint seldom can draw; the system's if the CSS may want them."""
+    """Ours but the colour emoji, which WeasyPrint cannot draw; the system's if the CSS may name one."""
     folders = [HERE / "text", HERE / "fallback", *cjk_folders(), *faces.system_folders]
     return template("pdf/fonts.conf").format(
         cache=escape(cache),

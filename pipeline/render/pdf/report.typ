@@ -17,19 +17,15 @@
 
 // Pages
 
+#let chapter(name) = [#metadata(name)<chapter--name>]
 #let running-head = context {
   let this = here().page()
-  let chapters = heading.where(level: 1)
-  let next = query(chapters.after(here())).at(0, default: none)
+  let next = query(selector(<chapter--name>).after(here())).at(0, default: none)
   let opens = next != none and next.location().page() == this and next.location().position().y < the.margin * 1.6
-  let chapter = if not opens { query(chapters.before(here())).at(-1, default: none) }
-  let one-line(body) = block(height: 1.2em, width: 100%, clip: true, body)
+  let current = if not opens { query(selector(<chapter--name>).before(here())).at(-1, default: none) }
   if this > 1 {
     set text(size: 8pt, fill: the.muted, font: the.heading-font)
-    grid(
-      columns: (1fr, 1fr), column-gutter: 2em, align: (start + top, end + top),
-      one-line(the.running-title), if chapter != none { one-line(chapter.body) },
-    )
+    grid(columns: (1fr, 1fr), align: (start, end), the.running-title, if current != none { current.value })
   }
 }
 
@@ -37,6 +33,8 @@
   ..the.paper, margin: (x: the.margin, y: the.margin * 1.1), header: running-head, header-ascent: 35%,
   numbering: "1", footer: context align(end, text(size: 8.5pt, fill: the.muted, str(here().page()))),
 )
+
+#let turned = page.with(flipped: true, margin: (x: the.turned-margin, y: the.margin * 1.1))
 
 #show std.title: set text(size: the.size)
 #let named(title, size, fill) = std.title(text(font: the.heading-font, size: size, fill: fill, {
@@ -93,7 +91,7 @@
 }
 
 #let contents() = {
-  heading(outlined: false, supplement: the.contents-title, the.contents-title)
+  heading(outlined: false, supplement: chapter(the.contents-title) + the.contents-title, the.contents-title)
   set outline.entry(fill: repeat(text(fill: the.line.darken(20%), weight: "regular", "."), gap: 0.25em))
   show outline.entry: set block(above: 0.5em)
   context {
@@ -107,29 +105,36 @@
 
 // Within a line
 
-#let code = text.with(font: the.code-font, size: 0.9em, fill: the.ink.mix((rgb("9A2F6B"), 90%)))
+#let code = text.with(font: the.code-font, size: the.code-size, fill: the.ink.mix((rgb("9A2F6B"), 90%)))
 #let tag = text.with(fill: the.muted)
 #let pictured = text.with(font: the.emoji-font)
 #let key(body) = highlight(fill: the.panel, stroke: 0.5pt + the.line, radius: 2pt, extent: 1pt, code(body))
 #let goto(target, body) = link(target, text(fill: the.ink-accent, body))
 #let aside(body) = " (" + body + ")"
 #let comma = super(text(fill: the.ink-accent, ","))
-// Chinese and Japanese quotation marks are full width.
-#let cjk-par(body) = par(leading: 0.6em, text(
-  font: ((name: the.body-font.first(), covers: "latin-in-cjk"), ..the.body-font.slice(1).filter(name => "CJK" in name), ..the.body-font),
-  body,
-))
+#let wide = text.with(font: the.cjk-font, script: "hani")
+#let cjk-par = par.with(leading: 0.62em, spacing: 1.15em)
 
 #show footnote: set text(fill: the.ink-accent)
 #set footnote.entry(separator: line(length: 25%, stroke: 0.5pt + the.line.darken(15%)), indent: 0pt, gap: 0.4em)
 #show footnote.entry: set text(size: the.note-size, fill: the.muted)
 
-// `math` is data until here, and is read as mathematics alone.
-#let formula(source, tex, display) = math.equation(block: display, alt: tex, eval(source, mode: "math").body)
+// `eval` keeps the names in this file from hiding the symbols that have the same.
+#let formula(source, tex, block: false) = math.equation(block: block, alt: tex, eval(source, mode: "math").body)
 #show math.equation: set text(font: ("New Computer Modern Math", ..the.body-font))
-#let fitted(width, body) = context {
+// Too wide a formula shrinks. Rather than become tiny, it runs over several lines if it has places to break.
+#let displayed(source, tex, width) = context {
+  let body = formula(source, tex, block: true)
   let natural = measure(body).width
-  if natural > width { scale(width / natural * 100%, reflow: true, block(width: natural, body)) } else { body }
+  let running = par(leading: 0.8em, formula(source, tex))
+  let breaks() = measure(running, width: width).height > measure(running).height
+  if natural <= width {
+    body
+  } else if natural > 1.4 * width and breaks() {
+    align(center, running)
+  } else {
+    scale(width / natural * 100%, reflow: true, block(width: natural, body))
+  }
 }
 
 // Blocks
@@ -140,6 +145,7 @@
 )
 
 #set quote(block: true)
+#show quote: set block(spacing: 1.1em)
 #show quote: it => barred(2pt + the.line, inset: (x: 11pt, y: 2pt), text(fill: the.muted.darken(15%), it.body))
 
 #let callout(ink, tint, title, body) = barred(2.5pt + ink, fill: tint, inset: (x: 11pt, y: 9pt), spacing: 1.15em, {
@@ -166,11 +172,11 @@
 #let numbered(name) = text(weight: "bold", fill: the.ink-accent, name) + "  "
 #let table-caption(body) = block(sticky: true, above: 1.4em, below: 6pt, text(size: 9pt, fill: the.muted, body))
 
-#let tabular(size, widths, aligns, head, cells, foot, repeat: true, whole-rows: true) = {
+#let tabular(size, widths, aligns, head, cells, foot, repeat: true, whole-rows: true, whole: false) = {
   let bold(..look) = cell => table.cell(..look, text(weight: "bold", cell))
   set table.cell(breakable: not whole-rows)
   set par(leading: 0.3em)
-  block(below: 1.3em, text(size: size, table(
+  block(below: 1.3em, breakable: not whole, text(size: size, table(
     columns: widths, align: aligns, inset: (x: the.padding, y: 0.45em), stroke: (x: none, y: 0.5pt + the.line),
     ..if head != () {
       (table.header(repeat: repeat, ..head.map(bold(fill: the.accent-tint, stroke: (top: none, bottom: 1pt + the.ink-accent)))),)
@@ -185,6 +191,6 @@
   if path != none { "  " + text(size: 9pt, fill: the.muted, path) }
 })
 #let sources(title, ..entries) = {
-  heading(supplement: title, title)
+  heading(supplement: chapter(title) + title, title)
   enum(numbering: "[1]", ..entries)
 }

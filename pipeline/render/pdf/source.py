@@ -5,16 +5,15 @@ from pathlib import Path
 from pipeline.document import theme
 from pipeline.document.tree import Heading, Image, PageLink
 from pipeline.render.fonts import MONO
-from pipeline.render.fonts.coverage import EMOJI
+from pipeline.render.fonts.coverage import CJK, EMOJI
 from pipeline.render.highlight import COLOURS
 from pipeline.render.pdf import columns
-from pipeline.render.pdf.blocks import Writer
-from pipeline.render.pdf.inlines import BODY_SIZE, NOTE_SIZE
+from pipeline.render.pdf.blocks import TURNED, TURNED_MARGIN, Writer
+from pipeline.render.pdf.inlines import BODY_SIZE, CODE_SCALE, NOTE_SIZE
 from pipeline.render.pdf.syntax import array, colour, labelled, points, string
 
-_LONG_CHAPTER = 4500  # characters of source, about a page: chapters that long each open a new page
+_LONG_CHAPTER = 6000  # characters of source, well over a page: chapters that long each open a new page
 _LONGEST_RUN = 60_000  # Typst gives each run of pages to a thread, so a long one ends at the next chapter
-_LONGEST_HEAD = 90
 
 
 class Source:
@@ -51,6 +50,11 @@ class Source:
         starts = {n for n, block in enumerate(blocks) if isinstance(block, Heading) and block.level == 1}
         pages = len(writer.document.pages)
         long_chapters = pages > 1 and sum(map(len, parts)) > _LONG_CHAPTER * max(pages, len(starts))
+        # The headings just above a landscape table go on its page.
+        for index in range(len(parts) - 1, 0, -1):
+            if parts[index].startswith(TURNED) and isinstance(blocks[index - 1], Heading):
+                table = parts[index].removeprefix(TURNED)
+                parts[index - 1 : index + 1] = f"{TURNED}({{{parts[index - 1]};{table}}})", ""
         run = 0
         for index, part in enumerate(parts):
             if index in starts and run > (_LONG_CHAPTER / 6 if long_chapters else _LONGEST_RUN):
@@ -75,8 +79,7 @@ class Source:
         """Last, because the fonts depend on all the text."""
         writer, document = self._writer, self._writer.document
         faces, look = writer.typefaces, document.theme
-        head = document.title[:_LONGEST_HEAD] + "…" * (len(document.title) > _LONGEST_HEAD)
-        running_title = writer.line((head,), writer.page._replace(width=10_000))
+        running_title = writer.running_head(document.title)
         contents = writer.line((writer.labels.contents,), writer.page)
         width, height = theme.PAPER[look.paper]
 
@@ -92,6 +95,8 @@ class Source:
             "language": f"({writer.page.language.arguments})",
             "paper": f"(width:{points(width)},height:{points(height)})",
             "margin": points(writer.margin),
+            "turned-margin": points(writer.margin * TURNED_MARGIN),
+            "code-size": f"{CODE_SCALE}em",
             "size": points(BODY_SIZE),
             "note-size": points(NOTE_SIZE),
             "padding": f"{columns.PADDING}em",
@@ -99,6 +104,7 @@ class Source:
             "heading-font": stack(faces.heading),
             "code-font": stack(faces.code, MONO),
             "emoji-font": stack(EMOJI),
+            "cjk-font": stack(CJK),
             "accent": colour(look.accent),
             "ink-accent": colour(look.ink_accent),
             "accent-tint": colour(theme.tint(look.ink_accent)),

@@ -9,7 +9,9 @@ import typst
 from pipeline.diagnostics import Report, problem
 from pipeline.render.fonts.coverage import typst_fonts
 from pipeline.render.model import Document
+from pipeline.render.pdf import links
 from pipeline.render.pdf.blocks import Writer
+from pipeline.render.pdf.inlines import Lessons
 from pipeline.render.pdf.source import Source
 
 _NOTE_PAGES = 2  # a document this short has a title block in place of a cover
@@ -18,10 +20,10 @@ _PAGE_COUNT = re.compile(rb"/Type\s*/Pages\s*/Count (\d+)")
 
 
 def typeset(report: Report, document: Document) -> bytes:
-    refused: dict[str, str] = {}
+    lessons = Lessons()
     while True:
         attempt = Report()
-        writer = Writer(attempt, document, refused)
+        writer = Writer(attempt, document, lessons)
         source = Source(writer)
         with TemporaryDirectory(prefix="wikibake-") as folder:
             press = _Press(Path(folder), writer)
@@ -29,11 +31,13 @@ def typeset(report: Report, document: Document) -> bytes:
                 data = _with_front(press, source)
             except typst.TypstError as error:
                 if culprits := _culprits(press, source, list(writer.fragile)):
-                    refused |= culprits
+                    lessons.refused |= culprits
                     continue
                 raise problem(document.at, f"the PDF could not be typeset: {error.message}") from error
-        report.diagnostics += dict.fromkeys(attempt.diagnostics)
-        return data
+        if linked := links.resolved(data) if writer.has_quick_links else data:
+            report.diagnostics += dict.fromkeys(attempt.diagnostics)
+            return linked
+        lessons.quick_links = False
 
 
 class _Press:

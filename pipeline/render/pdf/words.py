@@ -1,0 +1,80 @@
+"""Running text that stays in its column, and that is copied from the PDF as it was typed.
+
+Typst never breaks inside a word, so one wider than the column becomes a row of boxes; a zero-width space
+would do, but it is copied with the text. Readers drop a hyphen that ends a line, so a compound is one box.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+
+from pipeline.render.pdf.syntax import string
+
+# Patterns with wide ranges take milliseconds to compile, so these wait for text that needs them.
+_BREAKING = (  # Thai and its neighbours, CJK and emoji: a line may end after any of their letters
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef\U0001f000-\U0001faff"
+    "\U00020000-\U0003ffff"
+)
+# The selector asks for an emoji's picture, though the text face may have the character too.
+_EMOJI = r"[#*0-9]\ufe0f\u20e3|(?<!\u200d)[\xa9-\u3299]\ufe0f(?!\u200d)"
+_QUOTES = "“”"  # full width in Chinese
+_HYPHENATED = re.compile(r"\w-+\w")
+_PART = re.compile(r".+?(?:[/_.,:;=&?]+|$)")
+_LONGEST_COMPOUND = 48  # characters; keeping a longer one whole would leave too large a gap
+_LONGEST_PIECE = 24
+_WIDEST_LETTER = 1.1  # ems
+
+
+def split(text: str) -> list[str]:
+    """Words at the even places, and what a line may break at between them."""
+    return re.split("( +)" if text.isascii() else f"([ {_BREAKING}]+)", text)
+
+
+def words(
+    text: str, ems: float, width: Callable[[str], float], *, compounds: bool, chinese: bool
+) -> list[str]:
+    """Typst expressions for text in a column `ems` wide."""
+    if "\ufe0f" not in text and not chinese:
+        return _words(text, ems, width, compounds)
+    parts = []
+    for index, piece in enumerate(re.split(f"({_EMOJI}|[{_QUOTES}])" if chinese else f"({_EMOJI})", text)):
+        if index % 2:
+            parts.append(f"{'wide' if piece in _QUOTES else 'pictured'}({string(piece)})")
+        else:
+            parts += _words(piece, ems, width, compounds)
+    return parts
+
+
+def _words(text: str, ems: float, width: Callable[[str], float], compounds: bool) -> list[str]:
+    compounds = compounds and "-" in text
+    safe = ems / _WIDEST_LETTER
+    if not compounds and (len(text) <= safe or max(map(len, text.split(" "))) <= safe):
+        return [string(text)] if text else []
+    parts, loose = [], []
+    for index, word in enumerate(split(text)):
+        boxes: list[str] = []
+        if index % 2 == 0:
+            if len(word) > safe and width(word) > ems + 0.01:
+                boxes = list(_pieces(word, max(1, min(int(safe), _LONGEST_PIECE))))
+            elif compounds and "-" in word and len(word) <= _LONGEST_COMPOUND and _HYPHENATED.search(word):
+                boxes = [word]
+        if not boxes:
+            loose.append(word)
+            continue
+        if any(loose):
+            parts.append(string("".join(loose)))
+        parts += [f"box({string(box)})" for box in boxes]
+        loose = []
+    return [*parts, string("".join(loose))] if any(loose) else parts
+
+
+def _pieces(word: str, size: int) -> Iterator[str]:
+    """Cut after punctuation where there is some, and never between a letter and its accent."""
+    for part in _PART.findall(word):
+        start = 0
+        while start < len(part):
+            end = start + size
+            while end < len(part) and unicodedata.category(part[end]).startswith("M"):
+                end += 1
+            yield part[start:end]
+            start = end
