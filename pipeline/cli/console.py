@@ -28,6 +28,7 @@ class Console(Listener):
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
         self._told: dict[str, float] = {}
+        self._announced: set[str] = set()
         self._lock = threading.RLock()
 
     def say(self, line: str) -> None:
@@ -49,8 +50,11 @@ class Console(Listener):
                 self._told[label] = now
                 if self._fancy:
                     self._draw(label, done, total, amount)
-                else:
-                    self.say(f"{label}: {amount}" if done or in_bytes else f"{label}...")
+                elif done or in_bytes:
+                    self.say(f"{label}: {amount}")
+                elif label not in self._announced:
+                    self._announced.add(label)
+                    self.say(f"{label}...")
 
     def confirm(self, question: str) -> bool | None:
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
