@@ -13,9 +13,10 @@ from pipeline.document.data.columns import Habits, one_line
 from pipeline.document.data.dates import Order
 from pipeline.document.data.numbers import Mark
 from pipeline.document.tree import Chart, CodeBlock, Column, DataTable, Series
-from pipeline.document.values import NUMERIC
+from pipeline.document.values import NUMERIC, total
 from pipeline.engine import Reads
 from pipeline.ingest.tables import SUFFIXES
+from pipeline.ingest.tables.lineage import grouped
 from pipeline.ingest.tables.native import warn_of_strays
 from pipeline.ingest.tables.queries import DataFile, Query, choose, file_sheets, queried
 
@@ -147,7 +148,11 @@ def _with_totals(report: Report, spec: TableBlock, table: DataTable) -> DataTabl
     for index, how in wanted.items():
         if how != "count":
             _need_numbers(report, spec, "totals", table, index)
-    columns = (replace(column, total=wanted.get(index, "")) for index, column in enumerate(table.columns))
+    table = replace(table, columns=tuple(replace(c, total=wanted.get(i, "")) for i, c in enumerate(table.columns)))
+    columns = (
+        grouped(column, [total(table, index), *(row[index] for row in table.rows)]) if column.total == "sum" else column
+        for index, column in enumerate(table.columns)
+    )
     return replace(table, columns=tuple(columns))
 
 
@@ -174,7 +179,7 @@ def _chart(report: Report, spec: ChartBlock, table: DataTable) -> Chart:
         rows = tuple(row for row in rows if isinstance(row[x], int | float))
     series = tuple(
         Series(
-            replace(table.columns[index], total=""),
+            grouped(replace(table.columns[index], total=""), [row[index] for row in rows]),
             tuple(float(cell) if isinstance(cell := row[index], int | float) else None for row in rows),
         )
         for index in ys

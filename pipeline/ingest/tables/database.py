@@ -63,7 +63,8 @@ def run_query(
     sources = [column for table in named.values() for column in table.columns]
     hints = lineage.result_columns(syntax, sources, names)
     cells = list(zip(*rows, strict=True)) or [()] * len(names)
-    typed = [_typed(*each) for each in zip(hints, types, cells, strict=True)]
+    computed = lineage.computed(syntax)
+    typed = [_typed(*each, computed) for each in zip(hints, types, cells, strict=True)]
     return DataTable(tuple(column for column, _ in typed), tuple(zip(*(v for _, v in typed), strict=True)))
 
 
@@ -168,7 +169,7 @@ def _warn_of_skipped(report: Report, table: DataTable, syntax: Any) -> None:
             report.warn(table.at, f'a query\'s sum includes the row "{label}"', hint)
 
 
-def _typed(hint: Column, kind: str, cells: Sequence[Cell]) -> tuple[Column, Sequence[Value]]:
+def _typed(hint: Column, kind: str, cells: Sequence[Cell], computed: set[str]) -> tuple[Column, Sequence[Value]]:
     name = one_line(hint.name)
     if kind == "VARCHAR":
         return Column(name), [cell or None for cell in TextColumn(name, [cell or "" for cell in cells]).cells]
@@ -177,7 +178,10 @@ def _typed(hint: Column, kind: str, cells: Sequence[Cell]) -> tuple[Column, Sequ
     column, values, _ = read_native(name, cells)
     if column.kind != "number":
         return column, values
-    return lineage.fitted(replace(hint, name=name), values), values
+    column = lineage.fitted(replace(hint, name=name), values)
+    # DuckDB names a result that has no alias after its expression: sum(units).
+    is_amount = name.lower() in computed or name.startswith(("sum(", "avg(", "count", "("))
+    return lineage.grouped(column, values) if is_amount else column, values
 
 
 def _explain(error: duckdb.Error, tables: Mapping[str, DataTable]) -> Problem:

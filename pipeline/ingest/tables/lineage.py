@@ -17,6 +17,7 @@ _KEEPING = {
     *("first", "last", "any_value", "arg_max", "arg_min", "max_by", "min_by", "mode", "quantile_disc"),
     *("lag", "lead", "first_value", "last_value", "nth_value"),
 }
+_ARITHMETIC = {*_AVERAGES, "sum", "fsum", "count", "count_star", "+", "-", "*", "/"}
 _MOST_DECIMALS = 6
 
 
@@ -51,6 +52,23 @@ def result_columns(query: _Node, sources: Sequence[Column], names: Sequence[str]
     return [replace(column, name=name) for column, name in zip(found, names, strict=True)]
 
 
+def computed(query: _Node) -> set[str]:
+    """The names, in lower case, that the query gives to results of arithmetic."""
+    return {
+        each["alias"].lower()
+        for node in walk(query)
+        for each in node.get("select_list", ())
+        if any("function_name" in part and name_of(part) in _ARITHMETIC for part in walk(each))
+    }
+
+
+def grouped(column: Column, values: Sequence[Value]) -> Column:
+    """For an amount, as against an id or a year: 145,920 is easier to read than 145920."""
+    if column.grouped or not any(isinstance(value, int | float) and abs(value) >= 10_000 for value in values):
+        return column
+    return fitted(replace(column, grouped=True), values)
+
+
 def fitted(column: Column, values: Sequence[Value]) -> Column:
     """Give a computed column the decimals that it needs, and never the fifteen that a third has."""
     if column.kind not in ("number", "percent", "money"):
@@ -66,7 +84,9 @@ def fitted(column: Column, values: Sequence[Value]) -> Column:
             )
     smallest = min(filter(None, fractions), default=1)
     needed = max(1 if column.kind == "percent" else 2, 1 - floor(log10(smallest)))
-    return replace(column, decimals=needed) if needed <= _MOST_DECIMALS else column
+    if needed > _MOST_DECIMALS and column.kind == "number":
+        return replace(column, grouped=False)
+    return replace(column, decimals=min(needed, _MOST_DECIMALS))
 
 
 def _learn(inner: Any, known: dict[str, Column]) -> None:

@@ -88,6 +88,8 @@ def _one_format(values: list[Value], shown: Sequence[Column | None]) -> Column |
 def _values(cells: Sequence[Cell], kinds: set[type]) -> list[Value]:
     if kinds == {float} and isfinite(sum(cells)) and max(map(abs, cells)) < _TOO_LONG:
         return list(map(int if all(map(float.is_integer, cells)) else float, cells))
+    if kinds == {float, str} and len(distinct := set(cells)) * 2 < len(cells):
+        return list(map({cell: _value(cell) for cell in distinct}.__getitem__, cells))
     if kinds == {date}:
         return list(map(date.isoformat, cells))
     return list(map(_value, cells))

@@ -77,7 +77,7 @@ def _grids(report: Report, path: str, data: bytes) -> list[Grid]:
 
 
 def _table(report: Report, path: str, grid: Grid, region: Region, habits: Habits) -> DataTable:
-    every = list(zip(*(grid.rows[index] for index in region.rows), strict=True))
+    every = list(zip(*map(grid.rows.__getitem__, region.rows), strict=True))
     cells = [every[index] if every else () for index in region.columns]
     texts = {
         position: TextColumn(name, column)

@@ -18,6 +18,7 @@ _EPOCH = datetime(1899, 12, 30)
 _DAY = timedelta(days=1)
 _FIRST_DATE = "1900-03"  # Excel has no earlier dates, but for two months that it gets wrong
 _DATES = ("date", "datetime")
+_KEEP_SPACE = ' xml:space="preserve"'
 _NARROWEST = 9
 _ROOM: dict[Role, float] = {"code": 0.85, "heading": 0.8}  # their letters are wider
 _LONGEST_NAME = 24  # characters of a header that widen its column; more wrap
@@ -76,9 +77,11 @@ class ColumnWriter:
             types = set(map(type, serials.values())) - {type(None)}
         if types <= {int, float} and isfinite(sum(filter(None, values))):
             before, after = f'" s="{style}"><v>', "</v></c>"
-        elif types == {str} and not any(text[:1] == " " or text[-1:] == " " for text in values if text):
-            before, after = f'" s="{style}" t="inlineStr"><is><t>', "</t></is></c>"
-            if (joined := "".join(filter(None, values))) != literal(joined):
+        elif types == {str}:
+            joined = "\0".join(("", *filter(None, values), ""))
+            kept = _KEEP_SPACE if " \0" in joined or "\0 " in joined or "\n" in joined else ""
+            before, after = f'" s="{style}" t="inlineStr"><is><t{kept}>', "</t></is></c>"
+            if joined != literal(joined):
                 values = [text and literal(text) for text in values]
         else:
             return [
@@ -124,7 +127,9 @@ class ColumnWriter:
         else:
             texts = nlargest(50, field.texts, key=len)
             if field.types & {int, float}:
-                numbers = [value for value in field.values if isinstance(value, int | float)]
+                numbers: Sequence[Any] = field.values
+                if not field.types <= {int, float}:
+                    numbers = [value for value in numbers if isinstance(value, (int, float))]
                 some = (min(numbers), max(numbers), *numbers[:200])
                 texts += [f" {show(number, field.column)}" for number in some]
             if field.column.kind == "datetime":
@@ -146,7 +151,7 @@ def _stored(value: Value, column: Column) -> Value:
 
 
 def _text(text: str) -> str:
-    kept = ' xml:space="preserve"' if text[:1].isspace() or text[-1:].isspace() or "\n" in text else ""
+    kept = _KEEP_SPACE if text[:1].isspace() or text[-1:].isspace() or "\n" in text else ""
     return f"<t{kept}>{literal(text)}</t>"
 
 

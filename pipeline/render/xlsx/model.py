@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
@@ -56,6 +56,8 @@ class Field:
     def texts(self) -> list[str]:
         if Cell in self.types:
             return list(map(text_of, self.values))
+        if self.types == {str}:
+            return cast("list[str]", list(self.values))
         return [value for value in self.values if isinstance(value, str)] if str in self.types else []
 
 
