@@ -148,9 +148,13 @@ def _with_totals(report: Report, spec: TableBlock, table: DataTable) -> DataTabl
     for index, how in wanted.items():
         if how != "count":
             _need_numbers(report, spec, "totals", table, index)
-    table = replace(table, columns=tuple(replace(c, total=wanted.get(i, "")) for i, c in enumerate(table.columns)))
+    table = replace(
+        table, columns=tuple(replace(c, total=wanted.get(i, "")) for i, c in enumerate(table.columns))
+    )
     columns = (
-        grouped(column, [total(table, index), *(row[index] for row in table.rows)]) if column.total == "sum" else column
+        grouped(column, [total(table, index), *(row[index] for row in table.rows)])
+        if column.total == "sum"
+        else column
         for index, column in enumerate(table.columns)
     )
     return replace(table, columns=tuple(columns))

@@ -169,7 +169,9 @@ def _warn_of_skipped(report: Report, table: DataTable, syntax: Any) -> None:
             report.warn(table.at, f'a query\'s sum includes the row "{label}"', hint)
 
 
-def _typed(hint: Column, kind: str, cells: Sequence[Cell], computed: set[str]) -> tuple[Column, Sequence[Value]]:
+def _typed(
+    hint: Column, kind: str, cells: Sequence[Cell], computed: set[str]
+) -> tuple[Column, Sequence[Value]]:
     name = one_line(hint.name)
     if kind == "VARCHAR":
         return Column(name), [cell or None for cell in TextColumn(name, [cell or "" for cell in cells]).cells]

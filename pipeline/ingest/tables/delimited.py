@@ -49,10 +49,9 @@ def read_delimited(report: Report, path: str, data: bytes) -> Grid:
     widths = Counter(map(len, rows))
     width = max(widths, default=0)
     check_cells(path, len(rows), width)
-        if len(widths.keys() - {0, 1}) > 1:
+    if len(widths.keys() - {0, 1}) > 1:
         _warn_of_long_row(report, path, rows, lines, separator)
     if len(widths) > 1:
-
         for row in [row for row in rows if len(row) < width]:
             row += [""] * (width - len(row))
     # Semicolons are what a spreadsheet writes where the comma is the decimal mark, but not only there.

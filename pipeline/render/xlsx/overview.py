@@ -22,10 +22,10 @@ def contents(document: Document, sheets: Sequence[Sheet], logo: Drawn | None) ->
         sheet.anchors[f"/contents/{number}"] = -1
     links = [Cell(sheet.name, target=f"/contents/{number}") for number, sheet in enumerate(sheets)]
     fields = _filled(
-        Field(Column("Sheet"), links),
+        Field(Column(label.sheet), links),
         Field(Column(label.title), [sheet.title if sheet.title != sheet.name else None for sheet in sheets]),
         Field(Column(label.page), [sheet.page or None for sheet in sheets], widest=40),
-        Field(Column("Rows", "number", grouped=True), [sheet.height for sheet in sheets]),
+        Field(Column(label.rows, "number", grouped=True), [sheet.height for sheet in sheets]),
         Field(Column(label.source), [sheet.source or None for sheet in sheets], widest=40),
     )
     byline = " · ".join(filter(None, (document.author, document.date)))
@@ -58,8 +58,8 @@ def pages(document: Document) -> Sheet:
         ),
         Field(Column(label.properties), rare),
         Field(Column(label.tags), [", ".join(page.tags) or None for page in listed], widest=30),
-        Field(Column("Text"), [_opening(page) for page in listed]),
-        Field(Column("File"), [page.path for page in listed], widest=45),
+        Field(Column(label.text), [_opening(page) for page in listed]),
+        Field(Column(label.file), [page.path for page in listed], widest=45),
     )
     return Sheet(label.pages, fields, is_table=False)
 
@@ -69,11 +69,11 @@ def text(reading: Reading) -> Sheet:
     several = len(reading.document.pages) > 1
     fields = _filled(
         Field(Column(label.page), [line.page or None for line in lines] if several else [], widest=28),
-        Field(Column("Text"), [line.text for line in lines], widest=96),
+        Field(Column(label.text), [line.text for line in lines], widest=96),
         Field(Column(label.source), [line.source for line in lines], widest=36),
         kept=1,
     )
-    return Sheet("Text", fields, anchors=reading.anchors, is_table=False)
+    return Sheet(label.text, fields, anchors=reading.anchors, is_table=False)
 
 
 def sources(document: Document) -> Sheet:
@@ -85,7 +85,7 @@ def sources(document: Document) -> Sheet:
     fields = _filled(
         Field(Column("#", "number"), [source.number for source in listed], "left"),
         Field(Column(label.source), [source.title for source in listed]),
-        Field(Column("File"), [source.path for source in listed]),
+        Field(Column(label.file), [source.path for source in listed]),
         Field(Column(label.pages), [", ".join(citing[source.path]) or None for source in listed]),
     )
     anchors = {source_anchor(source.number): row for row, source in enumerate(listed)}
