@@ -38,6 +38,7 @@ class Project:
         root.mkdir(parents=True, exist_ok=True)
         personal = ("WIKIBAKE_MODEL", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "SOURCE_DATE_EPOCH", "GITHUB_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(personal)}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every run compiles the package again
         self.env |= {"PYTHONPATH": str(CHECKOUT), "WIKIBAKE_DEBUG": "1", "PYTHONIOENCODING": "utf-8"}
 
     def __truediv__(self, name):
