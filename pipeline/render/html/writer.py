@@ -17,7 +17,6 @@ from pipeline.render.labels import is_rtl, labels
 from pipeline.render.model import Document
 
 
-
 class Addresses(Protocol):
     """Where things are. No id may start with `x--`: those are the writer's own."""
 
@@ -117,7 +116,7 @@ class Writer:
         start, self._notes = self._notes[0][0], []
         return (
             f'<section class="notes" role="doc-endnotes" aria-label="{self.labels.notes}">'
-            f'<ol{_starting(start)}>{"".join(items)}</ol></section>\n'
+            f"<ol{_starting(start)}>{''.join(items)}</ol></section>\n"
         )
 
     def sources(self) -> str:

@@ -118,6 +118,14 @@ def test_weasyprint_numbers_lists_and_notes_as_a_browser_does(project):
     assert re.findall(r"(\d)\.", sheet.get_textpage().get_text_range()) == ["7", "8", "1", "2"]
 
 
+def test_a_long_address_does_not_squeeze_the_other_columns(project):
+    table = f"|Item|Where|Price|\n|-|-|-:|\n|Stoneware|https://example.com/{'a' * 200}/end|12.50|"
+    file = project.bake("{format: pdf, css: own.css}", {"wiki/a.md": table, "own.css": "p { color: navy }"})
+    letters = pypdfium2.PdfDocument(file)[0].get_textpage()
+    assert {"Stoneware", "Price", "12.50"} <= set(letters.get_text_range().split())
+    assert max(letters.get_charbox(n)[2] for n in range(letters.count_chars())) < 545
+
+
 def test_a_second_project_gives_the_same_bytes(new_project):
     first, second = (new_project().bake("html", WIKI, warns=True).read_bytes() for _ in range(2))
     assert first == second
