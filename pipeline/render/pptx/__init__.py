@@ -118,7 +118,7 @@ def _add_table_style(package: Package, palette: Palette) -> None:
         package.add(package.main, "tableStyles", name, fill("table-styles", style=TABLE_STYLE))
     styles = package.tree(name)
     styles[:] = [style for style in styles if style.get("styleId") != TABLE_STYLE]
-    rule = solid(palette.ink, 22)
+    rule = fill("rule-on-dark" if palette.dark else "rule", paper=palette.paper)
     colours = {"ink": palette.ink, "paper": palette.paper, "rule": rule, "strong": solid(palette.strong)}
     styles.append(etree.fromstring(fill("table-style", style=TABLE_STYLE, **colours)))
     package.store(name, styles)

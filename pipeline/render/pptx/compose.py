@@ -10,6 +10,7 @@ from pipeline.render.images import fit
 from pipeline.render.pptx.measure import ems, height, room
 from pipeline.render.pptx.model import (
     Box,
+    Formula,
     Illustration,
     Layout,
     Line,
@@ -25,13 +26,15 @@ from pipeline.render.pptx.model import (
     words,
 )
 from pipeline.render.pptx.packing import MOST_INK, halve, pack
+from pipeline.render.pptx.prose import is_prose
 from pipeline.render.pptx.setting import GAP, Atom, Setter, scales, stacked
 from pipeline.render.pptx.template import Template
 
 _FEWEST_FOR_COLUMNS = 10  # items
 _MOST_IN_COLUMN = 10
+_FULL = 0.92  # type is made larger only if it leaves some air
 _LONGEST_QUOTATION = 200  # ems
-_SLOT_KINDS = {Illustration: "pic", Plot: "chart", Rows: "tbl"}
+_SLOT_KINDS = {Text: "body", Illustration: "pic", Plot: "chart", Rows: "tbl"}
 
 
 class Body(NamedTuple):
@@ -55,15 +58,18 @@ class Composer:
             return columns
         visual = any(isinstance(piece, Illustration | Plot) for piece in pieces)
         beside = (lambda atoms: bool(self._beside(atoms))) if visual else None
-        best: tuple[Setter, list[list[Atom]]] | None = None
-        for setter in self._whole:
-            atoms = setter.atoms(pieces)
-            slides = pack(atoms, setter.height, otherwise=beside)
-            if best is None or len(slides) < len(best[1]):
-                best = setter, slides
-            if len(slides) <= max(-(-sum(atom.ink for atom in atoms) // MOST_INK), 1):
-                break
-        return [self._body(best[0], atoms) for atoms in best[1]] if best else []
+        *larger, chosen = self._whole
+        atoms = chosen.atoms(pieces)
+        slides = pack(atoms, chosen.height, otherwise=beside)
+        # Text takes more room at least in proportion to its size, which rules most sizes out unmeasured.
+        text = sum(atom.height + atom.before for atom in atoms if atom.ink) / chosen.size
+        rest = sum(atom.height for atom in atoms if not atom.ink)
+        for setter in larger:
+            if visual or text * setter.size + rest <= len(slides) * setter.height * _FULL:
+                others = pack(setter.atoms(pieces), setter.height, otherwise=beside)
+                if len(others) <= len(slides):
+                    return [self._body(setter, atoms) for atoms in others]
+        return [self._body(chosen, atoms) for atoms in slides]
 
     def fullness(self, pieces: Sequence[Piece]) -> float:
         """How many slides the pieces would fill, were there no breaks to choose."""
@@ -96,7 +102,7 @@ class Composer:
         if (lines > 0.16 or tall or stacked(atoms) > setter.height) and (columns := self._beside(atoms)):
             return self._columns(columns)
         layout, shapes = self._template.content, _stack(atoms, setter.slot)
-        visuals = [shape for shape in shapes if not isinstance(shape.content, Text)]
+        visuals = [shape for shape in shapes if not isinstance(shape.content, Text | Formula)]
         if len(visuals) == 1 and (
             special := self._template.special.get(_SLOT_KINDS[type(visuals[0].content)])
         ):
@@ -117,7 +123,7 @@ class Composer:
         start = visuals[0]
         end = start + 1 + (start + 1 < len(atoms) and _role(atoms[start + 1]) == "caption")
         text, visual = atoms[:start] + atoms[end:], atoms[start:end]
-        if not text or any(_role(atom) in ("code", "math") for atom in text):
+        if not text or any(_role(atom) == "code" for atom in text):
             return None
         for setters in self._halves:
             pairs = zip(setters, (text, visual) if start else (visual, text), strict=True)
@@ -131,16 +137,20 @@ class Composer:
         items = [piece for piece in pieces if not isinstance(piece, Mark)]
         if len(items) < _FEWEST_FOR_COLUMNS:
             return []
-        paras = [item for item in items if isinstance(item, Para) and item.marker and not item.panel]
+        paras = [
+            item
+            for item in items
+            if isinstance(item, Para) and item.marker and not (item.panel or is_prose(item))
+        ]
         left = self._halves[-1][0]
         limit = room(left.width, replace(left.slot.levels[0], size=left.size))
         if len(paras) < len(items) or sum(ems(para.runs) > limit for para in paras) > len(paras) / 5:
             return []
         atoms = left.atoms(pieces)
         for atom in atoms:
-            atom.ink = max(atom.ink, MOST_INK / _MOST_IN_COLUMN / 2)
+            atom.ink = MOST_INK / _MOST_IN_COLUMN / 2.5
         bodies = []
-        for slide in pack(atoms, 2 * left.height * 0.92, most_ink=MOST_INK * 1.01):
+        for slide in pack(atoms, 2 * left.height * 0.92):
             at = halve(slide)
             body = at < len(slide) and self.side_by_side(_pieces(slide[:at]), _pieces(slide[at:]))
             if not body:
@@ -180,7 +190,7 @@ def _role(atom: Atom) -> str:
     return atom.item.para.panel.kind if isinstance(atom.item, Line) and atom.item.para.panel else ""
 
 
-def _is_compact(item: Line | TableRow | Illustration | Plot, width: float) -> bool:
+def _is_compact(item: object, width: float) -> bool:
     """Whether it loses little in half of the slide."""
     if isinstance(item, Plot):
         return len(item.chart.categories) <= 12
@@ -221,6 +231,8 @@ def _stack(atoms: list[Atom], slot: Slot) -> list[Shape]:
             shapes.append(Shape(Text(lines, first.para.panel), box))
         elif isinstance(first, TableRow):
             shapes.append(Shape(Rows(tuple(a.item for a in group if isinstance(a.item, TableRow))), box))
+        elif isinstance(first, Formula):
+            shapes.append(Shape(first, box))
         else:
             box = box._replace(height=tall + spare / growing)
             if isinstance(first, Illustration):
@@ -252,11 +264,7 @@ def _seated(shapes: list[Shape], slots: Sequence[Slot], area: Box) -> list[Shape
 
     for slot in slots:
         takes = {"obj": ("body", "pic", "chart", "tbl")}.get(slot.kind, (slot.kind,))
-        free = [
-            at
-            for at, s in enumerate(seated)
-            if not s.slot and _SLOT_KINDS.get(type(s.content), "body") in takes
-        ]
+        free = [at for at, s in enumerate(seated) if not s.slot and _SLOT_KINDS.get(type(s.content)) in takes]
         if free and slot.reference:
             at = min(free, key=rank)
             inherits = not rank(at) and seated[at].box == slot.inner and not slot.moved

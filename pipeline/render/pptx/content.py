@@ -8,15 +8,16 @@ from msgspec.structs import replace
 from pipeline.diagnostics import Place, Report
 from pipeline.document import tree
 from pipeline.document.text import plain
+from pipeline.document.theme import INK
 from pipeline.document.values import as_table
 from pipeline.render.diagrams import diagram_svg
 from pipeline.render.highlight import COLOURS, DARK_COLOURS, tokens
 from pipeline.render.images import Picture, picture, rasterise
 from pipeline.render.labels import labels
-from pipeline.render.math import to_omml
+from pipeline.render.math import to_omml, to_typst
 from pipeline.render.model import Document
 from pipeline.render.outline import Outline
-from pipeline.render.pptx.equations import equation
+from pipeline.render.pptx.equations import equation, formula
 from pipeline.render.pptx.model import (
     Break,
     Grid,
@@ -50,6 +51,7 @@ class Content:
         self._report = report
         self._document = document
         self._colours = DARK_COLOURS if dark else COLOURS
+        self._ink = "FFFFFF" if dark else INK
         self._pictures: dict[str, Picture | None] = {}
         self._footnotes = 0
         self._at = document.at
@@ -73,6 +75,13 @@ class Content:
     def _block(self, block: tree.Block, like: Para) -> Iterator[Piece]:
         match block:
             case tree.Paragraph(children):
+                if (
+                    children
+                    and isinstance(first := children[0], tree.Image)
+                    and (shown := self._illustration(first))
+                ):
+                    yield shown
+                    children = children[1:]
                 yield from _paragraph(self._runs(children, lift=True), like)
             case tree.Heading():
                 yield from self._anchor(block.anchor)
@@ -90,13 +99,9 @@ class Content:
                 yield Para(self._runs(title), subhead=True, panel=panel)
                 yield from self.pieces(blocks, Para((), panel=panel))
             case tree.CodeBlock(text, language, title):
-                yield from self._label((title,))
-                yield self._listing(text, language)
+                yield self._listing(text, language, title)
             case tree.MathBlock(tex):
-                omml = to_omml(self._report, block.at, tex, True)
-                yield (
-                    Para((equation(omml, True),), panel=Panel("math")) if omml else self._listing(tex, "tex")
-                )
+                yield self._formula(tex)
             case tree.Diagram():
                 yield self._diagram(block)
             case tree.Figure(image, caption):
@@ -135,12 +140,18 @@ class Content:
                 pieces.insert(at, replace(first, runs=(Run("\u00a0"),)))  # a mark with no text is not drawn
             yield from pieces
 
-    def _listing(self, text: str, language: str) -> Listing:
+    def _listing(self, text: str, language: str, title: str = "") -> Listing:
         lines = tokens(text.expandtabs(4).strip("\n"), language)
         colour = self._colours.get
-        return Listing(
-            tuple(tuple([Run(w, ("code",), colour(kind, "")) for kind, w in line]) for line in lines)
-        )
+        name = [(Run(title, ("code", "strong"), self._colours["comment"]),)] if title else []
+        code = [tuple([Run(word, ("code",), colour(kind, "")) for kind, word in line]) for line in lines]
+        return Listing((*name, *code))
+
+    def _formula(self, tex: str) -> Piece:
+        if not (omml := to_omml(self._report, self._at, tex, True)):
+            return self._listing(tex, "tex")
+        math = to_typst(self._report, self._at, tex)
+        return (math and formula(tex, omml, math, self._ink)) or Para((equation(omml),))
 
     def _table(self, table: tree.Table) -> Iterator[Piece]:
         yield from self._label(table.caption)
@@ -182,7 +193,7 @@ class Content:
             return self._listing(diagram.text, "")
         drawn = rasterise(svg)
         alt = f"{self.labels.diagram}: {' '.join(diagram.text.split())}"
-        return Illustration(drawn, alt, drawn.width * _PIXEL * 1.6, diagram=True)
+        return Illustration(drawn, alt, drawn.width * _PIXEL * _ENLARGE, diagram=True)
 
     def _illustration(self, image: tree.Image, url: str = "") -> Illustration | None:
         if image.source not in self._pictures:
@@ -228,7 +239,7 @@ class Content:
                     )
                 case tree.Math(tex):
                     omml = to_omml(self._report, self._at, tex, False)
-                    yield equation(omml, False) if omml else Run(" ".join(tex.split()), ("code",))
+                    yield equation(omml) if omml else Run(" ".join(tex.split()), ("code",))
                 case tree.LineBreak():
                     yield Run("\n")
                 case tree.Tag(name):
@@ -281,7 +292,7 @@ def _said(runs: Runs) -> str:
 
 
 def _paragraph(runs: Runs, like: Para) -> Iterator[Para]:
-    if not runs:
+    if not words(runs).strip():
         return
     first, *others = points(runs)
     if not others or like.panel or like.marker:
@@ -289,8 +300,8 @@ def _paragraph(runs: Runs, like: Para) -> Iterator[Para]:
         yield replace(like, runs=first, hold=0.4 if like.marker else 0)
         yield from (replace(like, runs=other, hold=0.4) for other in others)
     else:
-        yield Para(first, marker="bullet")
-        yield from (Para(other, marker="bullet", hold=0.1) for other in others)
+        yield Para(first, marker="point")
+        yield from (Para(other, marker="point", hold=0.1) for other in others)
 
 
 def _caption(runs: Runs) -> Iterator[Para]:

@@ -13,13 +13,15 @@ from pipeline.render.pptx.compose import Body, Composer
 from pipeline.render.pptx.content import Content, source_anchor
 from pipeline.render.pptx.measure import ems
 from pipeline.render.pptx.model import Break, Layout, Mark, Para, Piece, Run, Runs, Slide, words
+from pipeline.render.pptx.prose import harmonised, is_prose
 from pipeline.render.pptx.template import Template, text_slots
 from pipeline.render.pptx.titles import fits_on_a_line, fitted
 
 _FEWEST_FOR_AGENDA = (3, 5)  # headings, and slides
-_SPARSE = 0.3  # of a slide
-_REFERENCE_PAGE = 4  # sections, from which a page is taken to be written for reading and not as slides
-_LONGEST_LEAD = 130  # ems, of an opening paragraph that goes on a divider
+_LONGEST_ENTRY = 80  # characters of a heading that the agenda shows
+_SPARSE = 0.33  # of a slide
+_FOR_READING = 5  # with so many pages or subsections, a heading is not taken to ask for a slide of its own
+_LONGEST_LEAD = 170  # ems, of an opening paragraph that goes on a divider
 _LONGEST_SUBTITLE = 70
 
 
@@ -77,18 +79,22 @@ class _Planner:
     def _sections(self) -> Section:
         pages = {page.path for page in self._document.pages}
         path = [Section((Run(self._document.title),))]
+        sections = list(path)
         for block in self._document.blocks:
             if isinstance(block, Heading):
                 title, pieces = self._content.heading(block)
                 if not any(isinstance(piece, Mark) for piece in pieces):
-                    pieces.insert(0, Mark(f"heading--{id(block)}x"))
+                    pieces.insert(0, Mark(f"heading--{len(sections)}x"))
                 while path[-1].level >= block.level and len(path) > 1:
                     path.pop()
                 section = Section(title or (Run("…"),), block.level, pieces, page=block.anchor in pages)
                 path[-1].children.append(section)
                 path.append(section)
+                sections.append(section)
             else:
                 path[-1].pieces += self._content.pieces((block,))
+        for section in sections:
+            section.pieces = harmonised(section.pieces)
         root = path[0]
         if len(root.children) == 1 and root.children[0].children and not root.pieces:
             # The cover opens the only page well enough, so its sections are the deck's.
@@ -148,7 +154,7 @@ class _Planner:
 
     def _children(self, parent: Section, above: tuple[str, ...]) -> Iterator[Slide]:
         """A subsection of a line or two shares a slide with its neighbour."""
-        packed = len(above) > 1 or len(parent.children) >= _REFERENCE_PAGE
+        packed = len(above) > 1 or max(len(parent.children), len(self._document.pages)) >= _FOR_READING
         waiting = [(child, list(self._section(child, above))) for child in reversed(parent.children)]
         while waiting:
             section, slides = waiting.pop()
@@ -202,9 +208,9 @@ class _Planner:
         numbered = sum(words(section.title)[:1].isdigit() for section in sections) <= len(sections) / 2
         entries = []
         for number, section in enumerate(sections, 1):
-            name = Run(
-                words(tuple(run for run in section.title if not run.note)), jump=section.marks[0].anchor
-            )
+            text = words(tuple(run for run in section.title if not run.note)).replace("\n", " ")
+            text = text if len(text) <= _LONGEST_ENTRY else text[:_LONGEST_ENTRY].rsplit(" ", 1)[0] + "…"
+            name = Run(text, jump=section.marks[0].anchor)
             entries.append(Para((name,), marker="number" if numbered else "bullet", number=number))
         body = (
             self._template.agenda
@@ -223,11 +229,12 @@ class _Planner:
 
 
 def _lead(section: Section, longest: float) -> Runs:
-    """The section's own text, if it is one short paragraph."""
-    match section.shown:
-        case [Para(runs, marker="", subhead=False, panel=None)] if ems(runs) <= longest:
-            return runs
-    return ()
+    """The section's own text, if it is a little prose."""
+    paras = [piece for piece in section.shown if is_prose(piece)]
+    if len(paras) < len(section.shown) or sum(ems(para.runs) for para in paras) > longest:
+        return ()
+    # Sentences out of one paragraph go back together; whole paragraphs keep their lines.
+    return tuple(run for para in paras for run in (*(() if para.hold else (Run("\n"),)), *para.runs))[1:]
 
 
 def _opener(layout: Layout, title: Runs, texts: list[Runs], marks: list[Mark]) -> Slide:

@@ -10,8 +10,10 @@ from pipeline.render.model import Document
 from pipeline.render.office.package import escape
 from pipeline.render.pptx.fragments import emu, extent, fill, solid
 from pipeline.render.pptx.model import (
+    FORMULA_SIZE,
     Box,
     Cells,
+    Formula,
     Illustration,
     Line,
     Para,
@@ -25,11 +27,11 @@ from pipeline.render.pptx.model import (
     Text,
 )
 from pipeline.render.pptx.package import Package
-from pipeline.render.pptx.setting import padding
+from pipeline.render.pptx.setting import FORMULA_ROOM, padding
 from pipeline.render.pptx.tables import row_padding
 from pipeline.render.pptx.template import Palette
 from pipeline.render.pptx.text import Typist
-from pipeline.render.pptx.titles import fitted
+from pipeline.render.pptx.titles import fitted_text
 
 TABLE_STYLE = "{7B1C4E52-3F0A-4D69-9B6E-5A2C8D41F3E7}"
 
@@ -61,10 +63,17 @@ class Drawing:
         shapes = list(map(self._shape, slide.shapes))
         footer, counter = slide.layout.footer, slide.layout.number
         if number > 1 and footer:
-            shapes.append(self._shape(_footer(footer, self._deck.document.title)))
+            shapes.append(self._footer(footer))
         if number > 1 and counter:
             shapes.append(self._placeholder(counter, "Slide Number", fill("slide-number", number=number)))
         return fill("slide", tree=fill("tree", shapes="".join(shapes)))
+
+    def _footer(self, slot: Slot) -> str:
+        """A template's own words, such as `Confidential`, come before the deck's title."""
+        lines = fitted_text(slot, (Run(slot.text.strip() or self._deck.document.title),))[0].lines
+        paragraphs = self._deck.typist.paragraphs(lines, slot.levels, self._link)
+        # Unless its place is stated, LibreOffice swaps a footer for its own, in another font.
+        return self._placeholder(slot, "Footer", paragraphs, _geometry(slot.box))
 
     def _id(self) -> int:
         self._last_id += 1
@@ -80,6 +89,8 @@ class Drawing:
         match content:
             case Illustration():
                 return self._picture(content, box, placeholder)
+            case Formula():
+                return self._formula(content, box)
             case Rows():
                 kind, alt, data = "table", "", self._table(content)
             case Plot(chart):
@@ -101,7 +112,7 @@ class Drawing:
     def _text(self, text: Text, box: Box | None, slot: Slot | None) -> str:
         paragraphs = self._deck.typist.paragraphs(text.lines, slot.levels if slot else (), self._link)
         kind = text.panel.kind if text.panel else slot.kind if slot else ""
-        name = {"title": "Title", "ctrTitle": "Title", "ftr": "Footer", "code": "Code"}.get(kind, "Text")
+        name = {"title": "Title", "ctrTitle": "Title", "code": "Code"}.get(kind, "Text")
         look = body = bar = ""
         if box:
             side, top = padding(text.panel)
@@ -144,6 +155,27 @@ class Drawing:
             geometry=_geometry(box),
             # Drawings are made for paper: their dark lines would be lost on a dark slide.
             paint=solid("FFFFFF") if self._deck.palette.dark else "",
+        )
+
+    def _formula(self, formula: Formula, box: Box) -> str:
+        scale = box.height / FORMULA_ROOM / formula.height
+        wide, high = formula.width * scale, formula.height * scale
+        drawn = Box(box.x + (box.width - wide) / 2, box.y + (box.height - high) / 2, wide, high)
+        alt = escape(" ".join(formula.tex.split())[:_LONGEST_ALT])
+        native = fill(
+            "formula",
+            id=self._id(),
+            alt=alt,
+            geometry=_geometry(box),
+            body=fill("body", side=0, top=0, anchor="ctr"),
+            size=max(int(FORMULA_SIZE * scale), 1) * 100,
+            colour=solid(self._deck.palette.ink),
+            equation=fill("equation", omml=formula.omml),
+        )
+        image = self._deck.package.image(self._part, formula.picture)
+        fields = {"link": "", "placeholder": "", "paint": "", "geometry": _geometry(drawn)}
+        return fill(
+            "either", choice=native, fallback=fill("picture", id=self._id(), alt=alt, image=image, **fields)
         )
 
     def _table(self, table: Rows) -> str:
@@ -193,11 +225,6 @@ class Drawing:
         book = package.free_name("ppt/embeddings/workbook{}.xlsx")
         package.add(part, "package", book, chart.workbook(plot.chart), chart.WORKBOOK_TYPE)
         return fill("chart", id=package.add(self._part, "chart", part, xml, chart.CONTENT_TYPE))
-
-
-def _footer(slot: Slot, title: str) -> Shape:
-    """A template's own words, such as `Confidential`, come before the deck's title."""
-    return fitted(slot, (Run(slot.text.strip() or title),))[0]
 
 
 def _geometry(box: Box) -> str:

@@ -1,10 +1,20 @@
-"""Office math as a run: how tall it stands, and a line of Unicode for programs that cannot draw it."""
+"""Office math, with a stand-in for programs that cannot draw it: a line of Unicode, or a picture."""
 
 import re
+import struct
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, fromstring
 
-from pipeline.render.pptx.model import Run
+from pipeline.render.images import Picture
+from pipeline.render.pptx.model import FORMULA_SIZE, Formula, Run
 
+if TYPE_CHECKING:
+    import typst
+
+_DOTS = 3  # to the point
+_LONGEST_SHARP = 400  # characters; a longer formula is shrunk on the slide, and needs fewer dots
 _SCRIPTS = {
     "^": dict(zip("0123456789+−=()niT′∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀ′∗", strict=True)),
     "_": dict(zip("0123456789+−=()aeijkmnpstx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑᵢⱼₖₘₙₚₛₜₓ", strict=True)),
@@ -12,11 +22,33 @@ _SCRIPTS = {
 _RELATION = re.compile(" *([=≠<>≤≥≈≡→⇒⟹⇔∈×·]|(?<=[^\\s(=^_])[+−±]) *")
 
 
-def equation(omml: str, display: bool) -> Run:
+def formula(tex: str, omml: str, math: str, colour: str) -> Formula | None:
+    """`math` is the same in Typst, whose picture also tells how much room the equation needs."""
+    import typst
+
+    dots = _DOTS if len(math) <= _LONGEST_SHARP else 1
+    source = (Path(__file__).with_name("parts") / "equation.typ").read_bytes()
+    inputs = {"math": math, "size": str(FORMULA_SIZE), "colour": colour}
+    try:
+        png = typst.compile(source, format="png", ppi=72 * dots, font_paths=_fonts(), sys_inputs=inputs)
+    except typst.TypstError:
+        return None
+    width, height = struct.unpack(">II", png[16:24])
+    return Formula(omml, tex, Picture(png, "png", width, height), width / dots, height / dots)
+
+
+@cache
+def _fonts() -> "typst.Fonts":
+    from pipeline.render.fonts.coverage import typst_fonts
+
+    return typst_fonts()
+
+
+def equation(omml: str) -> Run:
     root = fromstring(omml)
     text = " ".join(_text(root).replace("\u200b", "").split())
     lines = _lines(root)
-    if not display and not any(_name(element) in ("m", "eqArr") for element in root.iter()):
+    if not any(_name(element) in ("m", "eqArr") for element in root.iter()):
         lines = 1 + (lines - 1) * 0.5  # within a line, fractions and limits are set small
     return Run(_RELATION.sub(r" \1 ", text).strip() or " ", omml=omml, lines=lines)
 

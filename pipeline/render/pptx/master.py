@@ -52,7 +52,7 @@ _FOOTER = Holder('type="ftr" sz="quarter" idx="11"', "")
 _NUMBER = Holder('type="sldNum" sz="quarter" idx="12"', "")
 _SMALL_LOGO = Logo(Box(730, 500, 120, 26))
 _USUAL = (_TITLE, _KICKER, _FOOTER, _NUMBER)
-_LEAD = Holder('type="body" sz="quarter" idx="2"', "Text", Box(56, 116, 848, 48), 20)
+_LEAD = Holder('type="body" sz="quarter" idx="2"', "Text", Box(56, 116, 848, 48), 22)
 _BELOW_LEAD = Box(56, 172, 848, 316)
 
 _ON_MASTER: tuple[Ornament, ...] = (
@@ -178,7 +178,7 @@ def theme_xml(document: Document) -> str:
 
 
 def _level(index: int) -> str:
-    size, before = ((20, 14), (18, 6), (16, 4))[min(index, 2)]
+    size, before = ((22, 15), (20, 7), (18, 4))[min(index, 2)]
     margin = emu(22 + 24 * index)
     return fill(
         "level", level=index + 1, margin=margin, size=size * 100, before=before * 100, bullet="•–"[index % 2]
@@ -213,7 +213,7 @@ class _Painter:
             bold=int(holder.bold),
             italic=int(holder.italic),
         )
-        text = fill("plain", text=holder.prompt) if holder.prompt else "<a:p/>"
+        text = fill("plain", text=holder.prompt) if holder.prompt else "<a:p><a:endParaRPr/></a:p>"
         return fill(
             "placeholder",
             id=number,

@@ -42,7 +42,7 @@ Runs = tuple[Run, ...]
 class Panel(Struct, frozen=True, eq=False):
     """Paragraphs that share a panel are drawn in one shape."""
 
-    kind: Literal["code", "callout", "quote", "caption", "math"]
+    kind: Literal["code", "callout", "quote", "caption"]
     colour: str = ""
 
 
@@ -50,7 +50,8 @@ class Para(Struct, frozen=True):
     runs: Runs
     level: int = 0
     # "hang" is a list item's later paragraph: indented like its first, with no mark.
-    marker: Literal["", "bullet", "number", "task", "done", "hang"] = ""
+    # "point" is a sentence or two out of a long paragraph.
+    marker: Literal["", "bullet", "point", "number", "task", "done", "hang"] = ""
     number: int = 0
     subhead: bool = False
     panel: Panel | None = None
@@ -79,6 +80,19 @@ class Illustration(Struct, frozen=True):
     diagram: bool = False
 
 
+class Formula(Struct, frozen=True):
+    """A displayed equation, and a picture of it at FORMULA_SIZE."""
+
+    omml: str
+    tex: str
+    picture: Picture
+    width: float
+    height: float
+
+
+FORMULA_SIZE = 24
+
+
 class Plot(Struct, frozen=True):
     chart: Chart
     titled: bool
@@ -95,10 +109,10 @@ class Break(Struct, frozen=True):
     """The author asked for a new slide."""
 
 
-Piece = Para | Listing | Grid | Illustration | Plot | Mark | Break
+Piece = Para | Listing | Grid | Illustration | Formula | Plot | Mark | Break
 
 
-class Format(Struct, frozen=True, gc=False):
+class Format(Struct, frozen=True, gc=False, cache_hash=True):
     """A paragraph's look with nothing left to inherit. `bullet` and `colour` are DrawingML."""
 
     size: float = 18
@@ -115,10 +129,11 @@ class Format(Struct, frozen=True, gc=False):
     bold: bool = False
     italic: bool = False
     capitals: bool = False
+    right_to_left: bool = False
     breadth: float = 1  # of the font, against the widths that we know
 
 
-class Slot(Struct, frozen=True):
+class Slot(Struct, frozen=True, eq=False):
     """A layout's placeholder; or with no `reference`, a place where the layout has none."""
 
     kind: str
@@ -174,7 +189,7 @@ class Rows(Struct, frozen=True):
 
 
 class Shape(Struct, frozen=True):
-    content: Text | Rows | Illustration | Plot
+    content: Text | Rows | Illustration | Formula | Plot
     box: Box | None  # None where it is the slot's own
     slot: Slot | None = None
 

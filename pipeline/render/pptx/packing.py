@@ -5,16 +5,17 @@ from collections.abc import Callable
 
 from pipeline.render.pptx.setting import FORCED, Atom, step
 
-MOST_INK = 320  # ems of running text on a slide: some 110 words, or as many ideographs as ems
+MOST_INK = 380  # ems of running text on a slide: some 130 words, or as many ideographs as ems
 
-_UNEVEN = 0.9  # the cost, in slides, of an empty one
+_EASY_INK = 280  # past this a slide begins to be a wall of text
+_CROWDED = 0.9  # the cost, in slides, of one with the most ink
+_UNEVEN = 0.9  # and of an empty one
 
 
 def pack(
     atoms: list[Atom],
     height: float,
     *,
-    most_ink: float = MOST_INK,
     otherwise: Callable[[list[Atom]], bool] | None = None,
 ) -> list[list[Atom]]:
     """`otherwise` tells whether atoms too tall to stack fit on a slide in some other way."""
@@ -25,14 +26,15 @@ def pack(
         base = costs[start] + 1 + (max(first.hold, 0) if start else 0)
         used, ink = step(None, first), first.ink
         for end in range(start + 1, len(atoms) + 1):
-            full = min(max(used / height, ink / most_ink), 1)
-            if (cost := base + _UNEVEN * (1 - full) ** 2) < costs[end]:
+            full = min(max(used / height, ink / _EASY_INK), 1)
+            crowding = max(ink - _EASY_INK, 0) / (MOST_INK - _EASY_INK)
+            if (cost := base + _UNEVEN * (1 - full) ** 2 + _CROWDED * crowding**2) < costs[end]:
                 costs[end], starts[end] = cost, start
             if end == len(atoms) or atoms[end].hold == FORCED:
                 break
             used += steps[end]
             ink += atoms[end].ink
-            if ink > most_ink or (used > height and not (otherwise and otherwise(atoms[start : end + 1]))):
+            if ink > MOST_INK or (used > height and not (otherwise and otherwise(atoms[start : end + 1]))):
                 break
     slides, end = [], len(atoms)
     while end:

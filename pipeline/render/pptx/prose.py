@@ -1,9 +1,12 @@
 """A long paragraph as points to present: a sentence or two each, with every word kept."""
 
 import re
+from typing import TypeGuard
+
+from msgspec.structs import replace
 
 from pipeline.render.pptx.measure import cut, ems
-from pipeline.render.pptx.model import Run, Runs
+from pipeline.render.pptx.model import Para, Piece, Run, Runs, words
 
 _LONG = 105  # ems: a paragraph of more than some two and a half lines
 _SHORT = 24  # a sentence of less than half a line stays with its neighbour
@@ -31,6 +34,24 @@ def points(runs: Runs) -> list[Runs]:
         else:
             found.append(sentence)
     return found
+
+
+def harmonised(pieces: list[Piece]) -> list[Piece]:
+    """Under one heading all prose is bulleted or none is; and none, where it would be taken for a list's items."""
+    markers = {piece.marker for piece in pieces if isinstance(piece, Para) and not piece.panel}
+    if "point" not in markers:
+        return pieces
+    bulleted = markers <= {"", "point"}
+
+    def matched(para: Para) -> Para:
+        leads_in = words(para.runs).rstrip().endswith((":", "："))
+        return replace(para, marker="point" if bulleted and not leads_in else "")
+
+    return [matched(piece) if is_prose(piece) else piece for piece in pieces]
+
+
+def is_prose(piece: Piece) -> TypeGuard[Para]:
+    return isinstance(piece, Para) and piece.marker in ("", "point") and not piece.panel and not piece.subhead
 
 
 def _masked(run: Run) -> str:

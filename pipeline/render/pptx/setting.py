@@ -1,5 +1,6 @@
 """Pieces set in a slot at one size: atoms, which no slide break may fall within, each with its height."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import assert_never
@@ -13,6 +14,7 @@ from pipeline.render.pptx.measure import LEADING, divide, ems, height, room
 from pipeline.render.pptx.model import (
     Break,
     Format,
+    Formula,
     Grid,
     Illustration,
     Line,
@@ -30,6 +32,7 @@ from pipeline.render.pptx.tables import READABLE, table_rows
 from pipeline.render.pptx.template import Palette
 
 GAP = 14  # between one shape and the next
+FORMULA_ROOM = 1.25
 FORCED = -100.0  # as a `hold`: the author's own break
 
 _SMALLEST_BODY = 18
@@ -45,7 +48,7 @@ _TASKS = {
 
 @dataclass(slots=True)
 class Atom:
-    item: Line | TableRow | Illustration | Plot
+    item: Line | TableRow | Illustration | Formula | Plot
     height: float  # for a picture or a chart, the least that does it justice
     group: object = None  # neighbours with the same one share a shape
     before: float = 0  # taken only after another of its group
@@ -64,7 +67,7 @@ def scales(slot: Slot) -> list[float]:
     """The slot's own size first, then smaller ones that are still easy to read."""
     size = slot.levels[0].size
     floor = min(size, max(_SMALLEST_BODY, round(size * 0.7)))
-    return [each / size for each in dict.fromkeys((size, max(round(size * 0.85), floor), floor))]
+    return [each / size for each in dict.fromkeys((size, max(round((size + floor) / 2), floor), floor))]
 
 
 def stacked(atoms: Iterable[Atom]) -> float:
@@ -92,7 +95,7 @@ class Setter:
         self._plain = Format(colour=body.colour, font=body.font, breadth=body.breadth)
         self.size = round(body.size * scale)
         # Code and tables are a step below the text, and shrink when it does.
-        self._small = max(min(16 if scale == 1 else 14, self.size - 2), READABLE)
+        self._small = max(min(16 if self.size >= 20 else 14, self.size - 2), READABLE)
         self._formats: dict[tuple[object, ...], Format] = {}
 
     def atoms(self, pieces: Iterable[Piece]) -> list[Atom]:
@@ -118,10 +121,10 @@ class Setter:
         look = self._format(para)
         side, top = padding(para.panel)
         tall = height(para.runs, self.width - 2 * side, look)
-        ink = 0 if para.panel and para.panel.kind in ("caption", "math") else ems(para.runs)
+        ink = 0 if para.panel and para.panel.kind == "caption" else ems(para.runs)
         return Atom(Line(para, look), tall, para.panel, look.before + look.after, 2 * top, para.hold, ink)
 
-    def _atoms(self, piece: Para | Listing | Grid | Illustration | Plot) -> list[Atom]:
+    def _atoms(self, piece: Para | Listing | Grid | Illustration | Formula | Plot) -> list[Atom]:
         match piece:
             case Para():
                 return list(self._paragraph(piece))
@@ -135,6 +138,10 @@ class Setter:
             case Illustration(picture, width=widest):
                 tall = fit(picture.width, picture.height, min(widest, self.width), enlarge=widest)[1]
                 return [Atom(piece, min(tall, self.height * 0.66), object())]
+            case Formula(width=wide, height=tall):
+                # Cambria Math stands a little taller than the picture's font.
+                tall = fit(wide, tall, self.width * 0.9, self.height * 0.7, enlarge=self.size / 22)[1]
+                return [Atom(piece, tall * FORMULA_ROOM, object())]
             case Plot():
                 return [Atom(piece, self.height * 0.66, object())]
             case _:
@@ -146,11 +153,6 @@ class Setter:
             yield atom
             return
         look, width = self._format(para), self.width - 2 * padding(para.panel)[0]
-        if para.panel and para.panel.kind == "math":
-            size = max(int(look.size * min(self.height * 0.9 / atom.height, 1)), 6)
-            look = replace(look, size=size)
-            yield Atom(Line(para, look), min(height(para.runs, width, look), self.height), para.panel)
-            return
         lines = _LONGEST_POINT / room(width, look) if atom.ink > _LONGEST_POINT else self.height
         most = min(lines * look.size * LEADING * look.spacing, (self.height - atom.opening) * 0.7)
         for runs in divide(para.runs, width, look, most):
@@ -163,7 +165,10 @@ class Setter:
         width = self.width - 2 * side
         lengths = [ems(line) for line in listing.lines]
         look = replace(self._plain, size=self._small, breadth=1)
-        while look.size > READABLE and max(lengths) > room(width, look):
+        # A line that would wrap at any size is no reason to shrink the others.
+        widest = room(width, replace(look, size=READABLE))
+        longest = max((length for length in lengths if length <= widest), default=widest)
+        while look.size > READABLE and longest > room(width, look):
             look = replace(look, size=max(look.size - 2, READABLE))
         limit, most = room(width, look), (self.height - 2 * top) * 0.7
         blank = False
@@ -207,26 +212,25 @@ class Setter:
             return replace(look, bullet="", margin=0, indent=0)
         if para.marker == "hang":
             return replace(look, bullet="", indent=0, before=min(before, 6))
-        if para.marker == "bullet":
+        if para.marker in ("bullet", "point"):
             return look
         digits = max(len(str(para.number)), 2) if para.marker == "number" else 1
         hang = max(-look.indent, round(size * (0.58 * digits + 0.7)))
-        bullet = _TASKS.get(para.marker, _NUMBER)
+        colour = re.match("<a:buClr>.*</a:buClr>", look.bullet)
+        bullet = (colour[0] if colour else "") + _TASKS.get(para.marker, _NUMBER)
         return replace(look, bullet=bullet, margin=look.margin + look.indent + hang, indent=-hang)
 
     def _in_role(self, look: Format, para: Para) -> Format:
         kind = para.panel.kind if para.panel else ""
         if para.panel and kind in ("callout", "quote"):
             look = replace(
-                look, size=min(look.size, max(self.size - 2, 18)), before=6, italic=kind == "quote"
+                look, size=min(look.size, max(self.size - 2, 18)), before=8, italic=kind == "quote"
             )
             if para.subhead and para.panel.colour:
                 colour = mix(para.panel.colour, "FFFFFF", 0.55 if self._palette.dark else 0)
                 return replace(look, bold=True, colour=solid(colour))
         if kind == "caption":
             return replace(self._plain, size=14, align="ctr")
-        if kind == "math":
-            return replace(self._plain, size=self.size + 2, align="ctr")
         if para.subhead:
             return replace(look, bold=True, colour=solid(self._palette.strong), before=look.before + 6)
         return look

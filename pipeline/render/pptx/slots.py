@@ -184,6 +184,7 @@ def _format(found: Properties, typeface: str) -> Format:
         font=found.get("latin", "+mn-lt"),
         bold=found.get("b") in _TRUE,
         italic=found.get("i") in _TRUE,
+        right_to_left=found.get("rtl") in _TRUE,
         capitals=found.get("cap", "none") != "none",
         breadth=breadth(typeface) + max(int(found.get("spc", 0)), 0) / 100 / size * 2,
     )

@@ -9,7 +9,7 @@ from pipeline.document.theme import HIGHLIGHT, INK
 from pipeline.render.office.fonts import Fonts
 from pipeline.render.office.package import escape
 from pipeline.render.pptx.fragments import emu, fill, solid
-from pipeline.render.pptx.model import Format, Line, Run, Runs, words
+from pipeline.render.pptx.model import Format, Line, Para, Run, Runs, words
 
 # What a shape inherits when it is no placeholder is up to the template, so all of it is stated.
 UNKNOWN = Format(size=0, align="", font="")
@@ -35,7 +35,8 @@ class Typist:
         written = []
         # PowerPoint counts on from a paragraph only while the level and the starting number stay the same.
         counts: dict[int, tuple[int, int]] = {}
-        for line in lines:
+        directions = [self._is_right_to_left(line.para) for line in lines]
+        for line, rtl in zip(lines, directions, strict=True):
             para, look = line.para, line.format
             level = min(para.level, 8)
             runs, bullet = para.runs, look.bullet
@@ -48,16 +49,16 @@ class Typist:
             elif para.marker == "number":
                 runs, bullet = (Run(f"{para.number}.\t"), *runs), ""
             base = levels[level] if level < len(levels) else UNKNOWN
-            code = bool(para.panel and para.panel.kind == "code")
-            rtl = not code and self._is_right_to_left(runs)
-            mirrored = rtl or (self._fonts.right_to_left and not code)
-            settings = _paragraph_properties(look, base, level, bullet, rtl, mirrored)
+            mirrored = rtl or (self._fonts.right_to_left and not _is_code(para))
+            # LibreOffice carries the first paragraph's direction over to those that state none.
+            direction = f' rtl="{int(rtl)}"' if directions[0] or rtl or base.right_to_left else ""
+            settings = _paragraph_properties(look, base, level, bullet, direction, mirrored)
             written.append(f"<a:p>{settings}{self._runs(runs, look, base, link)}</a:p>")
         return "".join(written)
 
-    def _is_right_to_left(self, runs: Runs) -> bool:
-        text = words(runs)
-        if text.isascii() or not _RIGHT_TO_LEFT.search(text):
+    def _is_right_to_left(self, para: Para) -> bool:
+        text = words(para.runs)
+        if text.isascii() or _is_code(para) or not _RIGHT_TO_LEFT.search(text):
             return False
         first = next((kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL")), "L")
         return self._fonts.right_to_left or first != "L"
@@ -74,10 +75,11 @@ class Typist:
                 continue
             plain = f"<a:r>{settings}<a:t>{escape(run.text)}</a:t></a:r>"
             if run.omml:
-                # Each part of an equation carries its own size and font.
-                math = self._properties(("math",), "", self._fonts.latin_lang, look, base)
-                omml = re.sub("(?=<m:t[ >])", f"{math}</a:rPr>".replace("\\", r"\\"), run.omml)
-                plain = fill("equation", omml=omml, fallback=plain)
+                omml = run.omml
+                if look.size != base.size:
+                    # Each part of an equation carries its own size.
+                    omml = re.sub("(?=<m:t[ >])", fill("math-size", size=round(look.size * 100)), omml)
+                plain = fill("either", choice=fill("equation", omml=omml), fallback=plain)
             written.append(plain)
         return "".join(written)
 
@@ -99,7 +101,7 @@ class Typist:
             attributes += f' sz="{round(look.size * 100)}"'
         if bold != base.bold:
             attributes += f' b="{int(bold)}"'
-        if italic != base.italic and "math" not in styles:
+        if italic != base.italic:
             attributes += f' i="{int(italic)}"'
         marks = {_ATTRIBUTES[style][:3]: _ATTRIBUTES[style] for style in styles if style in _ATTRIBUTES}
         attributes += "".join(marks.values())
@@ -108,16 +110,20 @@ class Typist:
         children = solid(colour) if colour else look.colour if look.colour != base.colour else ""
         if "highlight" in styles:
             children = f'{solid(INK)}<a:highlight><a:srgbClr val="{HIGHLIGHT}"/></a:highlight>'
-        font = self._fonts.code if "code" in styles else "Cambria Math" if "math" in styles else look.font
+        font = self._fonts.code if "code" in styles else look.font
         if font != base.font:
             children += f'<a:latin typeface="{escape(font)}"/>'
         proof = ' noProof="1"' if "code" in styles else ""
         return f"<a:rPr{attributes}{proof}>{children}"
 
 
+def _is_code(para: Para) -> bool:
+    return bool(para.panel and para.panel.kind == "code")
+
+
 @lru_cache(maxsize=1024)
 def _paragraph_properties(
-    look: Format, base: Format, level: int, bullet: str, rtl: bool, mirrored: bool
+    look: Format, base: Format, level: int, bullet: str, direction: str, mirrored: bool
 ) -> str:
     align = "r" if mirrored and look.align == "l" else look.align
     attributes = f' lvl="{level}"' if level else ""
@@ -125,8 +131,7 @@ def _paragraph_properties(
         attributes += f' marL="{emu(look.margin)}" indent="{emu(look.indent)}"'
     if align != base.align:
         attributes += f' algn="{align}"'
-    if rtl:
-        attributes += ' rtl="1"'
+    attributes += direction
     children = ""
     if look.spacing != base.spacing or (base.fixed and look.size != base.size):
         children += f'<a:lnSpc><a:spcPct val="{round(look.spacing * 100_000)}"/></a:lnSpc>'

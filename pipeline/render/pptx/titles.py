@@ -1,5 +1,7 @@
 """Text for a slot that cannot grow or run on: titles, subtitles and footers."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from pipeline.render.pptx.measure import cut, height, line_height, line_starts
@@ -10,7 +12,15 @@ _SMALLEST = 18
 
 def fitted(
     slot: Slot, runs: Runs, suffix: str = "", *, smallest: float = _SMALLEST
-) -> tuple[Shape, list[Mark]]:
+) -> tuple[Shape, tuple[Mark, ...]]:
+    text, marks = fitted_text(slot, runs, suffix, smallest)
+    return Shape(text, slot.inner if slot.moved or not slot.reference else None, slot), marks
+
+
+@lru_cache(maxsize=256)
+def fitted_text(
+    slot: Slot, runs: Runs, suffix: str = "", smallest: float = _SMALLEST
+) -> tuple[Text, tuple[Mark, ...]]:
     """Smaller if need be. What is too long even then is cut short, and given whole to the speaker."""
     look, box = replace(slot.levels[0], bullet=""), slot.inner
     tail = (Run(suffix),) if suffix else ()
@@ -31,8 +41,7 @@ def fitted(
             space = words(runs).rfind(" ", max(length - 16, 1), length)
             length = space if space > 0 else max(length - 2, 1)
         runs = cut(runs, [length])[0]
-    text = Text((Line(Para(runs + tail), look),))
-    return Shape(text, box if slot.moved or not slot.reference else None, slot), marks
+    return Text((Line(Para(runs + tail), look),)), tuple(marks)
 
 
 def fits_on_a_line(slot: Slot, runs: Runs) -> bool:

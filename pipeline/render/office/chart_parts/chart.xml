@@ -26,9 +26,9 @@
   </a:solidFill>
 {% endmacro %}
 
-{% macro lettering(name) %}
+{% macro lettering(name, wrap=true) %}
   <c:txPr>
-    <a:bodyPr/><a:lstStyle/>
+    <a:bodyPr{% if not wrap %} wrap="none"{% endif %}/><a:lstStyle/>
     <a:p><a:pPr><a:defRPr sz="{{ size }}" b="0">{{ grey(name) }}</a:defRPr></a:pPr><a:endParaRPr/></a:p>
   </c:txPr>
 {% endmacro %}
@@ -70,7 +70,7 @@
   <c:dLbls>
     <c:numFmt formatCode="{{ code }}" sourceLinked="0"/>
     <c:spPr><a:noFill/><a:ln><a:noFill/></a:ln></c:spPr>
-    {{ lettering("ink") }}
+    {{ lettering("ink", false) }}
     <c:dLblPos val="outEnd"/>
     <c:showLegendKey val="0"/><c:showVal val="1"/><c:showCatName val="0"/>
     <c:showSerName val="0"/><c:showPercent val="0"/><c:showBubbleSize val="0"/>

@@ -43,13 +43,28 @@
 <!-- plain -->
 <a:p><a:r><a:t>{text}</a:t></a:r></a:p>
 
-<!-- equation -->
+<!-- either: LibreOffice takes any choice that requires the prefix `a14`, and then drops or stretches the math; so the same namespace is required under another -->
 <mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">
-  <mc:Choice xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main" Requires="a14">
-    <a14:m xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math">{omml}</a14:m>
-  </mc:Choice>
+  <mc:Choice xmlns:math14="http://schemas.microsoft.com/office/drawing/2010/main" Requires="math14">{choice}</mc:Choice>
   <mc:Fallback>{fallback}</mc:Fallback>
 </mc:AlternateContent>
+
+<!-- equation -->
+<a14:m xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main">{omml}</a14:m>
+
+<!-- math-size -->
+<a:rPr sz="{size}"><a:latin typeface="Cambria Math"/></a:rPr>
+
+<!-- formula -->
+<p:sp>
+  <p:nvSpPr><p:cNvPr id="{id}" name="Equation {id}" descr="{alt}"/><p:cNvSpPr txBox="1"/><p:nvPr/></p:nvSpPr>
+  <p:spPr>{geometry}</p:spPr>
+  <p:txBody>
+    {body}
+    <a:lstStyle><a:lvl1pPr algn="ctr"><a:defRPr sz="{size}">{colour}</a:defRPr></a:lvl1pPr></a:lstStyle>
+    <a:p>{equation}<a:endParaRPr sz="{size}"/></a:p>
+  </p:txBody>
+</p:sp>
 
 <!-- picture -->
 <p:pic>
@@ -85,6 +100,12 @@
 
 <!-- cell -->
 <a:tc><a:txBody><a:bodyPr/><a:lstStyle/>{paragraph}</a:txBody><a:tcPr marL="{side}" marR="{side}" marT="{top}" marB="{top}"/></a:tc>
+
+<!-- rule -->
+<a:solidFill><a:schemeClr val="{paper}"><a:lumMod val="82000"/></a:schemeClr></a:solidFill>
+
+<!-- rule-on-dark -->
+<a:solidFill><a:schemeClr val="{paper}"><a:lumMod val="65000"/><a:lumOff val="35000"/></a:schemeClr></a:solidFill>
 
 <!-- table-styles -->
 <a:tblStyleLst {namespaces} def="{style}"/>
