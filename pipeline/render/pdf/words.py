@@ -1,7 +1,8 @@
 """Running text that stays in its column, and that is copied from the PDF as it was typed.
 
 Typst never breaks inside a word, so one wider than the column becomes a row of boxes; a zero-width space
-would do, but it is copied with the text. Readers drop a hyphen that ends a line, so a compound is one box.
+would do, but it is copied with the text. Readers drop a hyphen that ends a line, so a compound is one box,
+or breaks before its hyphens. An address is boxed too, or Typst would break it between a letter and a digit.
 """
 
 import re
@@ -19,8 +20,8 @@ _BREAKING = (  # Thai and its neighbours, CJK and emoji: a line may end after an
 _EMOJI = r"[#*0-9]\ufe0f\u20e3|(?<!\u200d)[\xa9-\u3299]\ufe0f(?!\u200d)"
 _QUOTES = "“”"  # full width in Chinese
 _HYPHENATED = re.compile(r"\w-+\w")
-_PART = re.compile(r".+?(?:[/_.,:;=&?]+|$)")
-_LONGEST_COMPOUND = 48  # characters; keeping a longer one whole would leave too large a gap
+_PART = re.compile(r".+?(?:[/_.,:;=&?]+|(?=[-%#+])|$)")
+_LONGEST_COMPOUND = 40  # characters; keeping a longer one whole would leave too large a gap
 _LONGEST_PIECE = 24
 _WIDEST_LETTER = 1.1  # ems
 
@@ -46,7 +47,7 @@ def words(
 
 
 def _words(text: str, ems: float, width: Callable[[str], float], compounds: bool) -> list[str]:
-    compounds = compounds and "-" in text
+    compounds = compounds and ("-" in text or "://" in text)
     safe = ems / _WIDEST_LETTER
     if not compounds and (len(text) <= safe or max(map(len, text.split(" "))) <= safe):
         return [string(text)] if text else []
@@ -55,9 +56,9 @@ def _words(text: str, ems: float, width: Callable[[str], float], compounds: bool
         boxes: list[str] = []
         if index % 2 == 0:
             if len(word) > safe and width(word) > ems + 0.01:
-                boxes = list(_pieces(word, max(1, min(int(safe), _LONGEST_PIECE))))
-            elif compounds and "-" in word and len(word) <= _LONGEST_COMPOUND and _HYPHENATED.search(word):
-                boxes = [word]
+                boxes = list(_pieces(word, int(safe)))
+            elif compounds and ("://" in word or ("-" in word and _HYPHENATED.search(word))):
+                boxes = [word] if len(word) <= _LONGEST_COMPOUND else list(_pieces(word, int(safe)))
         if not boxes:
             loose.append(word)
             continue
@@ -68,9 +69,10 @@ def _words(text: str, ems: float, width: Callable[[str], float], compounds: bool
     return [*parts, string("".join(loose))] if any(loose) else parts
 
 
-def _pieces(word: str, size: int) -> Iterator[str]:
-    """Cut after punctuation where there is some, and never between a letter and its accent."""
+def _pieces(word: str, longest: int) -> Iterator[str]:
+    """Cut at punctuation where there is some, and never between a letter and its accent."""
     for part in _PART.findall(word):
+        size = len(part) if len(part) <= longest else max(1, min(longest, _LONGEST_PIECE))
         start = 0
         while start < len(part):
             end = start + size
