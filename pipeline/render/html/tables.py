@@ -21,7 +21,7 @@ def table_html(table: Table, caption: str, inlines: Callable[[Inlines], str], rt
         parts = []
         for index, cell in enumerate(cells):
             html = inlines(cell)
-            classes = table.aligns[index]
+            classes: str = table.aligns[index]
             if len(html) > widths[index]:
                 longest = max(map(len, _WORDS.findall(_TAGS.sub("", html))), default=0)
                 widths[index] = max(widths[index], min(longest, _LONG_WORD))
