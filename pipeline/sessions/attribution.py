@@ -31,10 +31,11 @@ class _Sentence(Struct):
     labels: list[str]
     claim: bool
     invented: bool  # it has a figure that its sources have not
+    translated: bool = False  # traced by its figures alone, to a source in another language
 
 
 class _Tracer:
-    def __init__(self, documents: Sequence[Document], prompt: str) -> None:
+    def __init__(self, documents: Sequence[Document], prompt: str, reply: str) -> None:
         found = [pair for document in documents for pair in citable(document)]
         self._labels = [label for label, _ in found]
         self._texts = [text for _, text in found]
@@ -43,10 +44,17 @@ class _Tracer:
         self._figures: dict[str, set[str]] = {}
         for label, text in found:
             self._figures.setdefault(label.partition("#")[0], set()).update(figures(text))
+        spoken = language(reply)
+        sources = (it for it in documents if it.kind == "source" and it.name in self._figures)
+        self._foreign = [it.name for it in sources if language(it.text) != spoken]
         self._all_figures = figures(" ".join(f"{it.title} {it.text}" for it in documents))
 
     def trace(self, text: str, heading: str) -> _Sentence:
         labels = self._support(text, heading)
+        if not labels and (numbers := figures(text)):
+            holders = [path for path in self._foreign if numbers <= self._figures[path]]
+            if len(holders) == 1:
+                return _Sentence(text, holders, claim=True, invented=False, translated=True)
         paths = [label.partition("#")[0] for label in labels]
         known = set().union(*(self._figures[path] for path in paths)) if paths else self._all_figures
         claim = len(terms(text)) >= _CLAIM and not text.rstrip("* ").endswith(":")
@@ -80,11 +88,12 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
         else f"{_HELD}{'_' * next(numbers)}{_HELD}"
         for part, piece in pieces
     )
-    lines = list(_traced(prose, _Tracer(documents, prompt)))
+    lines = list(_traced(prose, _Tracer(documents, prompt, prose)))
     claims = [sentence for _, sentences in lines for sentence in sentences if sentence.claim]
     # A translation shares few words with its sources, so only its figures can be checked.
     comparable = 2 * sum(bool(claim.labels) for claim in claims) > len(claims)
     comparable |= language(prose) == language(" ".join(it.text for it in documents if it.kind != "purpose"))
+    comparable &= not any(claim.translated for claim in claims)
     sources = [document.name for document in documents if document.kind == "source"]
     otherwise = sources if len(sources) == 1 and not comparable else []
 
@@ -93,7 +102,7 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
     for marker, sentences in lines:
         if not sentences and _HEADING.match(marker):
             said = set()  # each section may have its own "It is on schedule."
-        kept = []
+        kept: list[tuple[str, list[str]]] = []
         for sentence in sentences:
             if sentence.invented or (sentence.claim and comparable and not sentence.labels):
                 counts["sentences_removed"] += 1

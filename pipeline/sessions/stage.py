@@ -36,6 +36,7 @@ class _Outcome(Struct, frozen=True):
     section: Section | None = None
     entry: Entry | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+    withheld: bool = False
 
 
 def write(
@@ -112,10 +113,11 @@ class _Stage:
         unknown = (key for key, it in needed.items() if it.section and it.section.state == "would run")
         file = LockFile(self.root, task.path)
         verdict = judge(questions, file, choices, options, next(unknown, "").split("/")[0])
+        if verdict.state == "withheld":
+            return _Outcome(diagnostics=verdict.diagnostics, withheld=True)
         if verdict.state != "run":
-            return self.outcome(
-                self.section(task, verdict.state, verdict.reason), verdict.entry, verdict.diagnostics
-            )
+            section = self.section(task, verdict.state, verdict.reason)
+            return self.outcome(section, verdict.entry, verdict.diagnostics)
 
         from pipeline.sessions.writer import Writer
 
@@ -175,7 +177,9 @@ class _Stage:
         outcomes = [self.outcomes[task.recipe, task.key] for task in tasks]
         sections = tuple(outcome.section for outcome in outcomes if outcome.section)
         diagnostics = list(dict.fromkeys(found for outcome in outcomes for found in outcome.diagnostics))
-        if self.options.keep_stale and all(found.severity in ("note", "warning") for found in diagnostics):
+        # An empty document is of no use, except to replace one that holds what is now private.
+        sound = all(found.severity in ("note", "warning") for found in diagnostics)
+        if self.options.keep_stale and sound and not any(outcome.withheld for outcome in outcomes):
             expected, present = {task.session.id for task in tasks}, {section.session for section in sections}
             for output in assignment.recipe.outputs:
                 if (wanted := expected.intersection(output.from_ or expected)) and not wanted & present:

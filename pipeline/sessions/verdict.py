@@ -15,7 +15,7 @@ _REPLACE = "`wikibake build --refresh` replaces the edit, and so does a build on
 
 
 class Verdict(Struct, frozen=True):
-    state: Literal["fresh", "stale", "run"]
+    state: Literal["fresh", "stale", "withheld", "run"]
     entry: Entry | None = None  # the text to publish, if there is one
     reason: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
@@ -56,7 +56,8 @@ def judge(
     elif edited:
         message += "; its hand edit is kept"
     at = Place(task.path) if edited else task.session.at
-    return Verdict("stale", None if withdrawn else entry, reason, (Diagnostic(at, message, hint, severity),))
+    told = (Diagnostic(at, message, hint, severity),)
+    return Verdict("withheld", None, reason, told) if withdrawn else Verdict("stale", entry, reason, told)
 
 
 def _other_model(entry: Entry, choices: tuple[Choice, ...]) -> str:

@@ -106,3 +106,15 @@ def test_a_model_that_only_invents_has_to_quote(studio, server):
 
 def test_an_invention_is_not_credited_to_the_only_source():
     assert attributed("Pottery is a craft with an ancient heritage.", KILN) == ""
+
+
+def test_a_source_in_another_language_is_traced_by_its_figures():
+    kiln, tea, more = (
+        "The gas kiln was relined in March.",
+        "Tea is served from 9.",
+        "Visitors may rest there.",
+    )
+    assert (
+        attributed(f"{kiln} {tea} {more} Tea costs 4 euros.")
+        == f"{kiln}^[wiki/kiln.md] {tea}^[wiki/茶.md] {more}"
+    )

@@ -157,6 +157,13 @@ def test_text_from_a_withdrawn_source_is_not_published(studio, server, how):
     assert "Celadon" not in published(studio) and "Kilns are hot." in published(studio)
 
 
+def test_an_output_is_emptied_rather_than_left_holding_private_text(studio, server):
+    server.script = ["Celadon crawls."]
+    studio.run("build")
+    studio.write({"wiki/glaze.md": f"---\npublish: false\n---\n{GLAZE}"}).run("build", "--keep-stale")
+    assert "Celadon" not in published(studio)
+
+
 def test_one_edit_costs_one_call_in_each_step(studio, server):
     pages = {f"wiki/{name}.md": f"Text of {name}." for name in ("x/log", "y/log", "山", "海")}
     polish = "{id: polish, for_each: wiki/**/*.md, needs: each, prompt: Polish.}"
