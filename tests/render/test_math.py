@@ -71,6 +71,7 @@ def test_office_math_follows_the_schema(tmp_path):
         (r"a\\b", "m(mr(e(a))mr(e(b)))"),
         (r"\def\sq#1{#1^2}\newcommand{\half}[1]{\frac{#1}2}\half{\sq x}", "f(num(sSup(e(x)sup(2)))den(2))"),
         (r"50% x", "50%x"),
+        (r"\left<a\right>\eqref{eq_1}", "d(e(a))(eq_1)"),
     ],
 )
 def test_office_math_has_the_structure(tex, expected):
@@ -85,9 +86,9 @@ def test_text_cannot_become_typst_or_html():
 
 
 PIECES = r"""a 1 . , ; " # $ & _ ^ ' { } { } ( ) [ ] | / * < - : ! ~ é 字 😀 \\ \{ \, \! \frac \sqrt \text \hat
-\sum \sin \left( \right. \middle| \big| \mathbf \mathrm \operatorname \boxed \color{red} \underbrace \overset
-\not \tag \begin{matrix} \end{matrix} \hline \def \x \binom \xrightarrow \limits
-\phantom \displaystyle"""
+\sum \sin \left( \right. \middle| \big| \mathbf \mathrm \operatorname \boxed \color{red} \underbrace
+\overset \not \tag \begin{matrix} \end{matrix} \hline \def \x \binom
+\xrightarrow \limits \phantom \displaystyle"""
 
 
 @settings(max_examples=400)
@@ -107,13 +108,14 @@ def test_any_tex_gives_valid_output_or_a_warning(tex):
         (r"\nosuch x", r'unknown command "\nosuch"'),
         (r"\frac{1}{", "closing token"),
         (r"\input{other}", "unknown command"),
+        (r"\operatorname{<}", "cannot have"),
         ("x" * 10_001, "longer than 10,000"),
         (r"\sqrt" * 500 + " x", "nested too deeply"),
         (r"\def\a{\a}\a", "without end"),
         (r"\def\a{{{{{{{{{{{{{{{{{\a}}}}}}}}}}}}}}}}}\a", "expands to more"),
         (r"\def\a#1{\a{#1#1#1#1}}\a x", "expands to more"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_tex_is_a_warning_at_its_line(tex, reason):
     report = Report()

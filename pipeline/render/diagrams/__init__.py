@@ -19,7 +19,12 @@ _HINT = "its source is shown as code; mermaid.js.org describes the syntax"
 
 def diagram_svg(report: Report, diagram: Diagram, theme: Theme) -> str | None:
     """None after a warning: then show the source as code."""
-    import merman  # type: ignore[import-untyped]
+    try:
+        import merman  # type: ignore[import-untyped]
+    except ModuleNotFoundError:
+        hint = "its source is shown as code; build on x86-64 Linux or Windows, or on Apple silicon"
+        report.warn(diagram.at, "cannot draw this diagram: merman is not installed", hint)
+        return None
 
     from pipeline.render import svg
     from pipeline.render.diagrams.measure import Measurer
@@ -41,6 +46,9 @@ def diagram_svg(report: Report, diagram: Diagram, theme: Theme) -> str | None:
     for loss in svg.disarm(root):
         report.warn(diagram.at, f"this diagram {loss}")
     root.attrib.pop("style", None)  # a greatest width, which is the renderer's to choose
+    # Its text is dark, so it brings its own paper to a dark page or slide.
+    paper = dict(zip(("x", "y", "width", "height"), root.get("viewBox").split(), strict=False))
+    root.insert(0, root.makeelement(f"{svg.SVG}rect", paper, style="fill:#FFFFFF;stroke:none"))
     for label in root.iterdescendants(f"{svg.SVG}svg"):
         label.set("style", label.get("style", "").replace("overflow:hidden", "overflow:visible"))
     _thin_dates(root.findall(f".//{svg.SVG}g[@class='grid']/{svg.SVG}g[@class='tick']"))

@@ -5,6 +5,7 @@ import re
 from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
+from xml.etree.ElementTree import ParseError, fromstring
 
 from math_core import LatexError, LatexToMathML
 
@@ -38,6 +39,9 @@ _REWRITES = [
         (r"(?<=\d)%", r"\\%"),  # nobody who types 50% means to start a comment
         (rf"\\(label|require|vspace\*?)\s*{_GROUP}", " "),
         (r"\\(tiny|scriptsize|footnotesize|small|normalsize|[lL]arge|LARGE|[hH]uge)(?![a-zA-Z])", " "),
+        (r"(\\(?:left|right|middle|[bB]igg?[lr]?))\s*<", r"\1\\langle "),
+        (r"(\\(?:left|right|middle|[bB]igg?[lr]?))\s*>", r"\1\\rangle "),
+        (rf"\\(?:eq)?ref\s*{_GROUP}", r"\\text{(\1)}"),
         (r"\\hspace\*", r"\\hspace"),
         (r"(\\begin\{align(?:ed)?at\*?\})\{\d+\}", r"\1"),
         (r"(\\(?:text)?color)\{#([0-9a-fA-F]{6})\}", r"\1[HTML]{\2}"),
@@ -52,12 +56,15 @@ def parse(tex: str, display: bool) -> str:
     except LatexError as error:
         reason = re.sub(r"^\d+: |\.$", "", str(error))
         raise TexError(reason[:1].lower() + reason[1:]) from None
-    depth = 0
-    for closing in re.findall(r"<(/?)[^>]*(?<!/)>", mathml):
-        depth += -1 if closing else 1
-        if depth > MOST_DEPTH:
-            raise TexError("it is nested too deeply")
-    return mathml.replace("&ApplyFunction;", "\u2061")
+    mathml = mathml.replace("&ApplyFunction;", "\u2061")
+    try:
+        level = [fromstring(mathml)]
+    except ParseError:  # the parser's own slip, as on \operatorname{<}: it must not reach a page
+        raise TexError("it gives an operator a name or a size that it cannot have") from None
+    for _ in range(MOST_DEPTH):
+        if not (level := [child for element in level for child in element]):
+            return mathml
+    raise TexError("it is nested too deeply")
 
 
 def for_browsers(mathml: str, tex: str) -> str:
