@@ -85,10 +85,12 @@ def test_text_cannot_become_typst_or_html():
     assert "<script" not in to_mathml(Report(), AT, tex, False)
 
 
-PIECES = r"""a 1 . , ; " # $ & _ ^ ' { } { } ( ) [ ] | / * < - : ! ~ é 字 😀 \\ \{ \, \! \frac \sqrt \text \hat
+PIECES = r"""
+a 1 . , ; " # $ & _ ^ ' { } { } ( ) [ ] | / * < - : ! ~ é 字 😀 \\ \{ \, \! \frac \sqrt \text \hat
 \sum \sin \left( \right. \middle| \big| \mathbf \mathrm \operatorname \boxed \color{red} \underbrace
-\overset \not \tag \begin{matrix} \end{matrix} \hline \def \x \binom
-\xrightarrow \limits \phantom \displaystyle"""
+\overset \not \tag \begin{matrix} \end{matrix} \hline \def \x \binom \xrightarrow \limits \phantom
+\displaystyle
+"""
 
 
 @settings(max_examples=400)
