@@ -43,7 +43,7 @@ from pipeline.render.pdf.inlines import Frame, InlineWriter, Lessons
 from pipeline.render.pdf.listing import listing
 from pipeline.render.pdf.syntax import array, boolean, colour, joined, labelled, points, string
 
-TURNED = "turned"  # the function that sets a table on landscape pages
+TURNED = "turned({"  # how a table on landscape pages starts
 TURNED_MARGIN = 0.6
 _HEADING_SIZES = (21, 14.5, 12, 11, 10.5, 10.5)
 _HEAD_SIZE = 8
@@ -235,7 +235,7 @@ class Writer(InlineWriter):
             self._band(table, band, frame._replace(size=plan.size, height=frame.height / 3))
             for band in plan.bands
         ]
-        return f"{TURNED}({joined(parts)})" if plan.landscape else joined(parts)
+        return TURNED + joined(parts) + "})" if plan.landscape else joined(parts)
 
     def _band(self, table: Table, band: columns.Band, frame: Frame) -> str:
         padding = 2 * columns.PADDING * frame.size

@@ -32,8 +32,8 @@ from pipeline.render.outline import Outline
 from pipeline.render.pdf import language, links
 from pipeline.render.pdf.language import Language
 from pipeline.render.pdf.limit import Limit
-from pipeline.render.pdf.syntax import joined, labelled, points, string
-from pipeline.render.pdf.words import words
+from pipeline.render.pdf.syntax import boolean, joined, labelled, points, string
+from pipeline.render.pdf.words import WIDEST_LETTER, words
 
 BODY_SIZE = 10.5
 NOTE_SIZE = 8.5
@@ -113,7 +113,10 @@ class InlineWriter(ABC):
     def inlines(self, inlines: Inlines, frame: Frame, depth: int = 0) -> str:
         parts: list[str] = []
         marked = False
+        seams = _seams(inlines, frame) if len(inlines) > 1 and not frame.language.cjk else ()
         for index, inline in enumerate(inlines):
+            if index in seams:
+                parts.append("box()")
             if isinstance(inline, str):
                 # A mark sits against its word, whether or not a space was typed before it.
                 before_mark = index + 1 < len(inlines) and isinstance(inlines[index + 1], Note | Cite)
@@ -144,7 +147,11 @@ class InlineWriter(ABC):
         if (math := to_typst(self.report, frame.at, tex)) is None:
             return None
         arguments = f"{string(math)},{string(tex)}"
-        code = f"displayed({arguments},{points(frame.width)})" if display else f"formula({arguments})"
+        # Measuring sets a formula twice, so one that is plainly short is spared it.
+        if display or len(tex) * frame.size * 0.8 > frame.width:
+            code = f"fitted({arguments},{boolean(display)},{points(frame.width)},{points(frame.height)})"
+        else:
+            code = f"formula({arguments})"
         return code if self._accepted(code, frame.at, "the formula is shown as TeX") else None
 
     def image(self, image: Image, frame: Frame) -> str | None:
@@ -240,3 +247,16 @@ class InlineWriter(ABC):
         self._footnotes += 1
         self.noted[key] = name = f"note--n{self._footnotes}"
         return labelled(f'footnote({{" ";{body()}}})', name)
+
+
+def _seams(inlines: Inlines, frame: Frame) -> set[int]:
+    """Where a line must be let break, because inlines that touch make one word too long for it."""
+    seams, run = set(), 0
+    for index, inline in enumerate(inlines):
+        text = inline if isinstance(inline, str) else plain((inline,))
+        first = len(text.partition(" ")[0])
+        if run and first and (run + first) * WIDEST_LETTER * frame.size > frame.width:
+            seams.add(index)
+            run = 0
+        run = run + first if first == len(text) else len(text.rpartition(" ")[2])
+    return seams

@@ -12,7 +12,7 @@
 #set highlight(fill: the.highlight, top-edge: 0.85em, bottom-edge: -0.25em)
 #set super(typographic: false, size: 0.7em)
 #set sub(typographic: false, size: 0.7em)
-#set list(indent: 4pt, body-indent: 7pt, marker: ([•], [–]).map(text.with(fill: the.accent)))
+#set list(indent: 4pt, body-indent: 7pt, marker: ([•], [–]).map(text.with(fill: the.ink-accent)))
 #set enum(indent: 2pt, body-indent: 6pt)
 
 // Pages
@@ -36,7 +36,6 @@
 
 #let turned = page.with(flipped: true, margin: (x: the.turned-margin, y: the.margin * 1.1))
 
-#show std.title: set text(size: the.size)
 #let named(title, size, fill) = std.title(text(font: the.heading-font, size: size, fill: fill, {
   set par(leading: 0.15em)
   title
@@ -46,10 +45,10 @@
   header: none, footer: none, margin: 0pt,
   {
     set block(spacing: 0pt)
-    block(width: 100%, height: 62%, fill: the.ink-accent, inset: (x: the.margin, y: the.margin * 0.8), {
+    block(width: 100%, height: 62%, fill: the.accent, inset: (x: the.margin, y: the.margin * 0.8), {
       set align(bottom)
-      named(title, size, white)
-      if subtitle != none { block(above: 16pt, text(size: 15pt, fill: the.accent-tint, subtitle)) }
+      named(title, size, the.on-accent)
+      if subtitle != none { block(above: 16pt, text(size: 15pt, fill: the.on-accent, subtitle)) }
     })
     block(width: 100%, height: 5pt, fill: the.accent.lighten(55%))
     block(width: 100%, height: 1fr, inset: (x: the.margin, top: the.margin * 0.6, bottom: the.margin), {
@@ -122,18 +121,20 @@
 // `eval` keeps the names in this file from hiding the symbols that have the same.
 #let formula(source, tex, block: false) = math.equation(block: block, alt: tex, eval(source, mode: "math").body)
 #show math.equation: set text(font: ("New Computer Modern Math", ..the.body-font))
-// Too wide a formula shrinks. Rather than become tiny, it runs over several lines if it has places to break.
-#let displayed(source, tex, width) = context {
-  let body = formula(source, tex, block: true)
-  let natural = measure(body).width
-  let running = par(leading: 0.8em, formula(source, tex))
+// Too large a formula shrinks, unless it has places to break and would become tiny, or is part of a line.
+#let fitted(source, tex, display, width, height) = context {
+  let body = formula(source, tex, block: display)
+  let natural = measure(body)
+  let share = calc.min(width / calc.max(natural.width, 1pt), height / calc.max(natural.height, 1pt))
+  let running = formula(source, tex)
   let breaks() = measure(running, width: width).height > measure(running).height
-  if natural <= width {
+  if share >= 1 {
     body
-  } else if natural > 1.4 * width and breaks() {
-    align(center, running)
+  } else if (share < 0.7 or not display) and breaks() {
+    if display { align(center, par(leading: 0.8em, running)) } else { running }
   } else {
-    scale(width / natural * 100%, reflow: true, block(width: natural, body))
+    let shrunk = box(scale(share * 100%, reflow: true, block(..natural, body)))
+    if display { align(center, shrunk) } else { shrunk }
   }
 }
 

@@ -24,8 +24,10 @@ class Source:
         self._prelude = self._settings() + Path(__file__).with_name("report.typ").read_text(encoding="utf-8")
 
     def text(self, *, cover: bool) -> str:
-        contents = "contents()" if cover and self._writer.outline.contents() else ""
-        return self.around(f"{'cover' if cover else 'title-block'}({self._front})\n{contents}\n{self.body}")
+        if cover:
+            contents = "contents()" if self._writer.outline.contents() else ""
+            return self.around(f"cover({self._front})\n{contents}\n{self.body}")
+        return self.around(_above(f"title-block({self._front})", self.body))
 
     def around(self, code: str) -> str:
         return f"{self._prelude}\n#{{\n{code}\n}}\n"
@@ -53,8 +55,7 @@ class Source:
         # The headings just above a landscape table go on its page.
         for index in range(len(parts) - 1, 0, -1):
             if parts[index].startswith(TURNED) and isinstance(blocks[index - 1], Heading):
-                table = parts[index].removeprefix(TURNED)
-                parts[index - 1 : index + 1] = f"{TURNED}({{{parts[index - 1]};{table}}})", ""
+                parts[index - 1 : index + 1] = _above(parts[index - 1], parts[index]), ""
         run = 0
         for index, part in enumerate(parts):
             if index in starts and run > (_LONG_CHAPTER / 6 if long_chapters else _LONGEST_RUN):
@@ -107,6 +108,7 @@ class Source:
             "cjk-font": stack(CJK),
             "accent": colour(look.accent),
             "ink-accent": colour(look.ink_accent),
+            "on-accent": colour("FFFFFF" if look.accent == look.ink_accent else theme.INK),
             "accent-tint": colour(theme.tint(look.ink_accent)),
             "ink": colour(theme.INK),
             "muted": colour(theme.MUTED),
@@ -117,3 +119,10 @@ class Source:
         lines = [f"#let the = ({','.join(f'{name}:{value}' for name, value in settings.items())})"]
         lines += [f"#let c-{kind} = text.with(fill:{colour(digits)})" for kind, digits in COLOURS.items()]
         return "\n".join([*lines, ""])
+
+
+def _above(title: str, code: str) -> str:
+    """A title before some code, and on the same page if that opens with a landscape table."""
+    if code.startswith(TURNED):
+        return f"{TURNED}{title};{code.removeprefix(TURNED)}"
+    return f"{title};{code}"

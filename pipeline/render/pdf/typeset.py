@@ -15,7 +15,7 @@ from pipeline.render.pdf.inlines import Lessons
 from pipeline.render.pdf.source import Source
 
 _NOTE_PAGES = 2  # a document this short has a title block in place of a cover
-_LONGEST_NOTE = 14_000  # characters of source; more than this is not tried as a note
+_LONGEST_NOTE = 24_000  # characters of source; more than this is not tried as a note
 _PAGE_COUNT = re.compile(rb"/Type\s*/Pages\s*/Count (\d+)")
 
 

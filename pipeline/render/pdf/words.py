@@ -21,9 +21,11 @@ _EMOJI = r"[#*0-9]\ufe0f\u20e3|(?<!\u200d)[\xa9-\u3299]\ufe0f(?!\u200d)"
 _QUOTES = "“”"  # full width in Chinese
 _HYPHENATED = re.compile(r"\w-+\w")
 _PART = re.compile(r".+?(?:[/_.,:;=&?]+|(?=[-%#+])|$)")
+# No line may start with one of these, even after a space, so a long row of them (a dot leader) cannot wrap.
+_CLOSERS = re.compile(r"([.,:;!?)\]}/。，、！？）」…][ .,:;!?)\]}/。，、！？）」…]{11,})")
 _LONGEST_COMPOUND = 40  # characters; keeping a longer one whole would leave too large a gap
 _LONGEST_PIECE = 24
-_WIDEST_LETTER = 1.1  # ems
+WIDEST_LETTER = 1.1  # ems
 
 
 def split(text: str) -> list[str]:
@@ -48,7 +50,14 @@ def words(
 
 def _words(text: str, ems: float, width: Callable[[str], float], compounds: bool) -> list[str]:
     compounds = compounds and ("-" in text or "://" in text)
-    safe = ems / _WIDEST_LETTER
+    safe = ems / WIDEST_LETTER
+    if len(text) > safe and _CLOSERS.search(text):
+        pieces = _CLOSERS.split(text)
+        runs = [
+            _closers(piece) if n % 2 else _words(piece, ems, width, compounds)
+            for n, piece in enumerate(pieces)
+        ]
+        return [part for run in runs for part in run]
     if not compounds and (len(text) <= safe or max(map(len, text.split(" "))) <= safe):
         return [string(text)] if text else []
     parts, loose = [], []
@@ -67,6 +76,13 @@ def _words(text: str, ems: float, width: Callable[[str], float], compounds: bool
         parts += [f"box({string(box)})" for box in boxes]
         loose = []
     return [*parts, string("".join(loose))] if any(loose) else parts
+
+
+def _closers(text: str) -> list[str]:
+    return [
+        string(piece) if piece[0] == " " else f"box({string(piece)})"
+        for piece in re.findall(" +|[^ ]{1,4}", text)
+    ]
 
 
 def _pieces(word: str, longest: int) -> Iterator[str]:

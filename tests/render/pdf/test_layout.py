@@ -37,6 +37,7 @@ def test_a_wide_table_keeps_its_words_whole(project, columns, landscape):
     width, height = pdf.document[index].get_size()
     assert (width > height) == landscape
     assert "Stock" in pdf.pages[index]
+    assert index == 0
 
 
 def test_a_long_table_repeats_its_header_and_a_tall_row_breaks(project):
@@ -58,6 +59,15 @@ def test_long_words_and_lines_are_wrapped_with_nothing_added(project):
     assert pdf.letters.count(word) >= 2
     assert url in pdf.letters
     assert "=" * 300 in pdf.letters
+
+
+def test_what_has_no_place_to_break_is_still_on_the_page(project):
+    rows = "a&b\\\\" * 90
+    texts = ["**ab**`cd`" * 60, "Leader " + ". " * 200, "。" * 120, f"${'x' * 150}$"]
+    pdf = Pdf(project.bake("pdf", "\n\n".join([*texts, f"$$\\begin{{matrix}}{rows}\\end{{matrix}}$$"])))
+    pdf.assert_inside_margins()
+    assert "abcd" * 60 in pdf.letters
+    assert [pdf.text.count(letter) for letter in ".。𝑥𝑏"] == [200, 120, 150, 90]
 
 
 def test_a_callout_runs_over_pages_and_nesting_has_no_end(project):
