@@ -45,6 +45,9 @@ def render(report: Report, document: Document) -> bytes:
             package.link(name, "slide", part)
     _list_slides(package, links, package.link(package.main, "notesMaster", notes_master))
     _add_table_style(package, template.palette)
+    for kind, fragment in (("presProps", "properties"), ("viewProps", "view")):
+        if not package.target(package.main, kind):
+            package.add(package.main, kind, f"ppt/{kind}.xml", fill(fragment))
     package.add("", CORE_RELATIONSHIP, CORE, core_properties(document), CORE_TYPE)
     return package.zipped()
 

@@ -148,7 +148,6 @@ def own_template(report: Report, document: Document) -> Package:
     package.parts[package.main] = fill("presentation", master=link, text=text).encode()
     package.add(_MASTER, "theme", "ppt/theme/theme1.xml", theme_xml(document))
     package.link(package.main, "theme", "ppt/theme/theme1.xml")
-    package.add(package.main, "presProps", "ppt/presProps.xml", fill("properties"))
     return package
 
 

@@ -122,6 +122,7 @@ class Format(Struct, frozen=True, gc=False, cache_hash=True):
     after: float = 0
     spacing: float = 1
     fixed: bool = False  # the spacing is in points, so it does not follow a change of size
+    guessed: bool = False  # the template gives no size, and each program would supply its own
     align: str = "l"
     bullet: str = ""
     colour: str = ""

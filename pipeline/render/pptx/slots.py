@@ -65,8 +65,9 @@ class Master:
 
     def levels(self, kind: str, shapes: Iterable[Element] = ()) -> tuple[Format, ...]:
         base = self._styles.get(_family(kind), self._styles["other"])
+        usual = {"usual": "3200" if kind in TITLES else "1100" if kind in FURNITURE else "2000"}
         own = self._merged(find(shape, "p:txBody/a:lstStyle") for shape in shapes)
-        return tuple(self._format(far | near) for far, near in zip(base, own, strict=True))
+        return tuple(self._format(usual | far | near) for far, near in zip(base, own, strict=True))
 
     def colour(self, layout: Element, name: str) -> str:
         """A scheme colour such as `tx1`, in hex."""
@@ -158,7 +159,7 @@ def _xml(element: Element) -> str:
 
 
 def _format(found: Properties, typeface: str) -> Format:
-    size = max(int(found.get("sz", 1800)) / 100, 1)
+    size = max(int(found.get("sz") or found["usual"]) / 100, 1)
 
     def points(name: str, usual: str) -> float:
         value = found.get(name, usual)
@@ -178,6 +179,7 @@ def _format(found: Properties, typeface: str) -> Format:
         after=points("spcAft", "0"),
         spacing=round(points("lnSpc", "100000") / (size * LEADING), 3),
         fixed=found.get("lnSpc", "").endswith("pt"),
+        guessed="sz" not in found,
         align=found.get("algn", "l"),
         bullet=bullet,
         colour=found.get("colour", ""),

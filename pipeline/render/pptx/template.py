@@ -177,7 +177,8 @@ class Template:
 
 def text_slots(layout: Layout) -> list[Slot]:
     """Where a cover or a divider takes words, the subtitle first."""
-    slots = [slot for slot in layout.bodies if slot.kind in _TEXT]
+    slots = [_clear(slot, layout) for slot in layout.bodies if slot.kind in _TEXT]
+    slots = [slot for slot in slots if not _meet(slot.inner, layout.title.inner)]
     return sorted(slots, key=lambda slot: slot.kind != "subTitle")
 
 
@@ -186,12 +187,16 @@ def _is_cover(found: _Found) -> bool:
     return bool(title.reference) and (title.kind == "ctrTitle" or "subTitle" in found.kinds)
 
 
+def _meet(one: Box, other: Box) -> bool:
+    return one.x < other.right and other.x < one.right and one.y < other.bottom and other.y < one.bottom
+
+
 def _clear(slot: Slot, layout: Layout) -> Slot:
     """The slot, cut back from a title or a footer that the template lets it run into."""
     top, bottom = slot.inner.y, slot.inner.bottom
     for other in filter(None, (layout.title, layout.footer, layout.number)):
         box = other.inner
-        if box.x < slot.inner.right and slot.inner.x < box.right and box.y < bottom and top < box.bottom:
+        if _meet(box, slot.inner._replace(y=top, height=bottom - top)):
             if box.y + box.height / 2 < (top + bottom) / 2:
                 top = other.box.bottom
             else:

@@ -68,8 +68,10 @@ class Typist:
             return f'<a:endParaRPr sz="{round(look.size * 100)}"/>'
         written = []
         for run in runs:
-            opening = self._properties(run.styles, run.colour, self._language(run.text), look, base)
-            settings = f"{opening}{link(run) if run.url or run.jump or run.note else ''}</a:rPr>"
+            click = link(run) if run.url or run.jump or run.note else ""
+            # LibreOffice leaves a link to a slide in the colour of the text around it.
+            colour = "hlink" if click else run.colour
+            settings = f"{self._properties(run.styles, colour, self._language(run.text), look, base)}{click}</a:rPr>"
             if run.text == "\n":
                 written.append(f"<a:br>{settings}</a:br>")
                 continue
@@ -97,7 +99,7 @@ class Typist:
         """An `a:rPr` left open, since a hyperlink comes last in it."""
         bold, italic = look.bold or "strong" in styles, look.italic != ("emphasis" in styles)
         attributes = f' lang="{escape(lang)}"'
-        if look.size != base.size:
+        if look.size != base.size or base.guessed:
             attributes += f' sz="{round(look.size * 100)}"'
         if bold != base.bold:
             attributes += f' b="{int(bold)}"'
@@ -127,17 +129,17 @@ def _paragraph_properties(
 ) -> str:
     align = "r" if mirrored and look.align == "l" else look.align
     attributes = f' lvl="{level}"' if level else ""
-    if (look.margin, look.indent) != (base.margin, base.indent):
+    if (look.margin, look.indent) != (base.margin, base.indent) or base.guessed:
         attributes += f' marL="{emu(look.margin)}" indent="{emu(look.indent)}"'
     if align != base.align:
         attributes += f' algn="{align}"'
     attributes += direction
     children = ""
-    if look.spacing != base.spacing or (base.fixed and look.size != base.size):
+    if look.spacing != base.spacing or base.guessed or (base.fixed and look.size != base.size):
         children += f'<a:lnSpc><a:spcPct val="{round(look.spacing * 100_000)}"/></a:lnSpc>'
     for name, value, inherited in (("spcBef", look.before, base.before), ("spcAft", look.after, base.after)):
-        if value != inherited:
+        if value != inherited or base.guessed:
             children += f'<a:{name}><a:spcPts val="{round(value * 100)}"/></a:{name}>'
-    if bullet != base.bullet:
+    if bullet != base.bullet or base.guessed:
         children += bullet or "<a:buNone/>"
     return f"<a:pPr{attributes}>{children}</a:pPr>" if attributes or children else ""
