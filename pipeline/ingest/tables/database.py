@@ -55,7 +55,7 @@ def run_query(
             most_rows = min(most_rows, MOST_CELLS // len(names))
             rows = _fetch(result.limit(most_rows + 1))
         except duckdb.Error as error:
-            raise _explain(error, named) from None
+            raise _explain(error, sql, named) from None
     if len(rows) > most_rows:
         raise problem(Place(), f"the query gives more than {most_rows:,} rows", "add `group by` or `limit`")
     for table in named.values():
@@ -186,7 +186,7 @@ def _typed(
     return lineage.grouped(column, values) if is_amount else column, values
 
 
-def _explain(error: duckdb.Error, tables: Mapping[str, DataTable]) -> Problem:
+def _explain(error: duckdb.Error, sql: str, tables: Mapping[str, DataTable]) -> Problem:
     if isinstance(error, duckdb.InterruptException):
         return problem(Place(), f"the query ran for over {MOST_SECONDS:g} seconds", "check its joins")
     if isinstance(error, duckdb.OutOfMemoryException):
@@ -203,8 +203,16 @@ def _explain(error: duckdb.Error, tables: Mapping[str, DataTable]) -> Problem:
     if missing := re.search(r'(?:column|column named) "(.+?)"(?: not found|$)', message, re.IGNORECASE):
         message = f'no column named "{missing[1]}"'
         hint = f"did you mean {_as_written(like)}? {hint}" if (like := nearest(missing[1], names)) else hint
-    line = re.search(r"^LINE (\d+):", text, re.MULTILINE)
-    return problem(Place("", int(line[1]) if line else 0), f"bad query: {message}", hint)
+    return problem(Place("", _line(text, sql)), f"bad query: {message}", hint)
+
+
+def _line(error: str, sql: str) -> int:
+    """DuckDB gives the line of a syntax error. For others, it is where the name that it gives stands."""
+    if stated := re.search(r"^LINE (\d+):", error, re.MULTILINE):
+        return int(stated[1])
+    name = re.search(r"""["'](.+?)["'(]|with name (\w+)""", error)
+    found = name and re.search(rf"(?i)(?<!\w){re.escape(name[1] or name[2])}(?!\w)", sql)
+    return sql.count("\n", 0, found.start()) + 1 if found else 0
 
 
 def _as_written(name: str) -> str:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from io import StringIO
 from xml.etree import ElementTree
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report
 from pipeline.document.data.columns import Habits, TextColumn
-from pipeline.document.data.numbers import SIGNS
+from pipeline.document.data.numbers import SIGNS, shapes_of
 from pipeline.document.tree import Column
 from pipeline.ingest.tables.grid import MOST_CELLS, Formats, check_cells
 
@@ -98,30 +99,39 @@ def of_ods(archive: ZipFile) -> dict[str, Formats]:
     """OpenDocument keeps each cell's text as it is shown, so the format is read from that."""
     shown: dict[str, Formats] = {}
     found: Formats = defaultdict(dict)
-    seen: dict[tuple[str | None, ...], Column | None] = {}
+    seen: dict[object, Column | None] = {}
     row = 0
     with archive.open("content.xml") as content:
         for _, element in ElementTree.iterparse(content):
             if element.tag == f"{_TABLE}table":
                 shown[element.get(f"{_TABLE}name", "")], found, row = found, defaultdict(dict), 0
             elif element.tag == f"{_TABLE}table-row":
-                rows, index = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1))), 0
-                for cell in element:
-                    start, index = index, index + int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-                    kind, style = cell.get(f"{_OFFICE}value-type"), cell.get(f"{_TABLE}style-name")
-                    if kind in ("percentage", "currency", "float"):
-                        if (key := (kind, style, None if style else str(start))) not in seen:
-                            seen[key] = _shown_as(kind, "".join(cell.itertext()), cell.get(f"{_OFFICE}value"))
-                        for covered in range(start, index) if (column := seen[key]) else ():
-                            found[covered].update(dict.fromkeys(rows, column or Column("")))
+                rows = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1)))
+                for index, column in _ods_cells(element, seen):
+                    found[index].update(dict.fromkeys(rows, column))
                 row = rows.stop
                 element.clear()
     return shown
 
 
+def _ods_cells(row: ElementTree.Element, seen: dict[object, Column | None]) -> Iterator[tuple[int, Column]]:
+    index = 0
+    for cell in row:
+        start, index = index, index + int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+        if (kind := cell.get(f"{_OFFICE}value-type", "")) in ("percentage", "currency", "float"):
+            text = "".join(cell.itertext())
+            key = (kind, start, cell.get(f"{_TABLE}style-name"), shapes_of(text)[0], text[:1] == "0")
+            if key not in seen:
+                seen[key] = _shown_as(kind, text, cell.get(f"{_OFFICE}value"))
+            if column := seen[key]:
+                yield from ((covered, column) for covered in range(start, index))
+
+
 def _shown_as(kind: str, text: str, value: str | None) -> Column | None:
     if kind == "float" and text.replace(",", ".") == value:
         return None
+    if text.isdigit() and text[0] == "0" and len(text) > 1:
+        return column_of("0" * len(text))
     readings = [TextColumn("", [text]).read(Habits(mark)) for mark in ("point", "comma")]
     numeric = [(typed.values[0], typed.column) for typed in readings]
     errors = [(abs(n - float(value or 0)), column) for n, column in numeric if isinstance(n, int | float)]

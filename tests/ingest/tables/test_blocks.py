@@ -2,7 +2,13 @@
 
 import openpyxl
 
-SALES = "region,year,units,revenue\nNorth,2026,12,$100.50\nSouth,2026,7,$40.00\nNorth,2026,3,$9.50\nTotal,,22,$150.00\n"
+SALES = """\
+region,year,units,revenue
+North,2026,12,$100.50
+South,2026,7,$40.00
+North,2026,3,$9.50
+Total,,22,$150.00
+"""
 
 
 def block(kind, *lines):

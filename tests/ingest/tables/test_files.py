@@ -168,7 +168,8 @@ def test_sheets_have_anchors_and_hidden_ones_are_left_out():
 
 def test_parquet(tmp_path):
     file = tmp_path / "a.parquet"
-    sql = "select date '2026-01-15' as day, 2.50::decimal(9,2) n, [1, 2] l, timestamptz '2026-01-01 10:00:00+02' t"
+    sql = "select date '2026-01-15' as day, 2.50::decimal(9,2) n, [1, 2] l"
+    sql += ", timestamptz '2026-01-01 10:00:00+02' t"
     duckdb.sql(sql).write_parquet(str(file))
     assert read("a.parquet", file.read_bytes())[1][0].rows == (
         ("2026-01-15", 2.5, "1, 2", "2026-01-01T08:00:00"),
@@ -178,7 +179,7 @@ def test_parquet(tmp_path):
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [
-        ("a.csv", "a,b\nx,1\ny,2\n\nz,3,4\n", "a.csv:5: this row has 3 cells"),
+        ("a.csv", 'a,b\nx,1\n"y\ny",2\nz,3,4\n', "a.csv:5: this row has 3 cells"),
         ("a.csv", "a,b\nx,03/03/2026\ny,01/02/2026\n", 'a.csv:3: "01/02/2026" leaves it unclear whether day'),
         ("a.csv", "a;b\nx;1.234\n", 'a.csv:2: "1.234" leaves it unclear which mark'),
         ("a.csv", "", "a.csv: holds no data"),

@@ -212,6 +212,7 @@ def test_any_text_is_kept_and_gives_the_same_bytes(title, texts):
         DataTable((Column(title),), tuple((text,) for text in texts), title),
         Table(("",), ((title,),), tuple(((text,),) for text in texts), (title,)),
     )
-    assert (data := rendered(*blocks)) == rendered(*blocks)
+    data = rendered(*blocks)
+    assert data == rendered(*blocks)
     for sheet in openpyxl.load_workbook(io.BytesIO(data)).worksheets[1:]:
         assert [row[0] for row in rows(sheet)][-len(texts) :] == texts
