@@ -11,8 +11,9 @@ from pipeline.render.office.package import escape
 from pipeline.render.pptx.fragments import emu, fill, solid
 from pipeline.render.pptx.model import Format, Line, Para, Run, Runs, words
 
-# What a shape inherits when it is no placeholder is up to the template, so all of it is stated.
-UNKNOWN = Format(size=0, align="", font="")
+# What a text box inherits, and a placeholder whose template is silent: whatever differs is stated.
+_BARE = Format(size=0, align="", font="")
+_UNKNOWN = Format(size=0, margin=-1, before=-1, after=-1, spacing=0, align="", bullet="?", font="")
 
 _LAST_NUMBER = 32767  # that PowerPoint counts to
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -48,7 +49,13 @@ class Typist:
                 bullet = bullet.format(start)
             elif para.marker == "number":
                 runs, bullet = (Run(f"{para.number}.\t"), *runs), ""
-            base = levels[level] if level < len(levels) else UNKNOWN
+            base = (
+                _BARE
+                if not levels
+                else levels[level]
+                if level < len(levels) and not levels[level].guessed
+                else _UNKNOWN
+            )
             mirrored = rtl or (self._fonts.right_to_left and not _is_code(para))
             # LibreOffice carries the first paragraph's direction over to those that state none.
             direction = f' rtl="{int(rtl)}"' if directions[0] or rtl or base.right_to_left else ""
@@ -69,9 +76,10 @@ class Typist:
         written = []
         for run in runs:
             click = link(run) if run.url or run.jump or run.note else ""
-            # LibreOffice leaves a link to a slide in the colour of the text around it.
-            colour = "hlink" if click else run.colour
-            settings = f"{self._properties(run.styles, colour, self._language(run.text), look, base)}{click}</a:rPr>"
+            colour = run.colour or ("hlink" if click else "")
+            settings = (
+                f"{self._properties(run.styles, colour, self._language(run.text), look, base)}{click}</a:rPr>"
+            )
             if run.text == "\n":
                 written.append(f"<a:br>{settings}</a:br>")
                 continue
@@ -99,7 +107,7 @@ class Typist:
         """An `a:rPr` left open, since a hyperlink comes last in it."""
         bold, italic = look.bold or "strong" in styles, look.italic != ("emphasis" in styles)
         attributes = f' lang="{escape(lang)}"'
-        if look.size != base.size or base.guessed:
+        if look.size != base.size:
             attributes += f' sz="{round(look.size * 100)}"'
         if bold != base.bold:
             attributes += f' b="{int(bold)}"'
@@ -129,17 +137,17 @@ def _paragraph_properties(
 ) -> str:
     align = "r" if mirrored and look.align == "l" else look.align
     attributes = f' lvl="{level}"' if level else ""
-    if (look.margin, look.indent) != (base.margin, base.indent) or base.guessed:
+    if (look.margin, look.indent) != (base.margin, base.indent):
         attributes += f' marL="{emu(look.margin)}" indent="{emu(look.indent)}"'
     if align != base.align:
         attributes += f' algn="{align}"'
     attributes += direction
     children = ""
-    if look.spacing != base.spacing or base.guessed or (base.fixed and look.size != base.size):
+    if look.spacing != base.spacing or (base.fixed and look.size != base.size):
         children += f'<a:lnSpc><a:spcPct val="{round(look.spacing * 100_000)}"/></a:lnSpc>'
     for name, value, inherited in (("spcBef", look.before, base.before), ("spcAft", look.after, base.after)):
-        if value != inherited or base.guessed:
+        if value != inherited:
             children += f'<a:{name}><a:spcPts val="{round(value * 100)}"/></a:{name}>'
-    if bullet != base.bullet or base.guessed:
+    if bullet != base.bullet:
         children += bullet or "<a:buNone/>"
     return f"<a:pPr{attributes}>{children}</a:pPr>" if attributes or children else ""
