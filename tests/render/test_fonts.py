@@ -1,6 +1,7 @@
 """Every script is drawn from our own fonts, and what no font has is said."""
 
 import re
+import zlib
 
 import pytest
 from fontTools.fontBuilder import FontBuilder
@@ -45,6 +46,13 @@ def test_scripts_are_intact_with_real_bold_and_italic(project):
         assert sample in pdf.letters
     expected = {"SourceSans3-It", "NotoSansCJKjp-Bold", "SourceCodePro-Regular", "NotoSansArabic-Regular"}
     assert expected <= font_names(pdf)
+
+
+def test_a_chinese_name_does_not_make_a_paragraph_chinese(project):
+    pdf = Pdf(project.bake("pdf", "The potters of “景德镇” have fired porcelain for a thousand years."))
+    streams = re.findall(rb"stream\n(x.*?)endstream", pdf.data, re.S)
+    assert any(b"/Lang(zh)" in zlib.decompressobj().decompress(stream) for stream in streams)
+    assert pdf.box("“")[0] - pdf.box("of")[2] < 5  # a Chinese quotation mark stands well to the right
 
 
 def test_a_character_in_no_font_is_shown_as_its_code_point_with_its_line(project):

@@ -1,6 +1,7 @@
 """A document's blocks as Typst: calls to the functions in report.typ."""
 
 from itertools import groupby
+from math import ceil
 from typing import assert_never
 
 from pipeline.diagnostics import Report
@@ -35,11 +36,12 @@ from pipeline.document.tree import (
 )
 from pipeline.document.values import as_table
 from pipeline.render.fonts import text_width
-from pipeline.render.images import picture
+from pipeline.render.images import Picture
 from pipeline.render.labels import labels
 from pipeline.render.model import Document
 from pipeline.render.pdf import columns, links
 from pipeline.render.pdf.inlines import Frame, InlineWriter, Lessons
+from pipeline.render.pdf.language import CJK
 from pipeline.render.pdf.listing import listing
 from pipeline.render.pdf.syntax import array, boolean, colour, joined, labelled, points, string
 
@@ -159,15 +161,18 @@ class Writer(InlineWriter):
     def _chart(self, chart: Chart, frame: Frame) -> str:
         from pipeline.render.chart_svg import chart_svg
 
-        body = self._drawing(chart_svg(chart, self.document.theme), chart.title or self.labels.chart, frame)
+        svg = chart_svg(chart, self.document.theme, self.document.lang)
+        body = self._drawing(svg, chart.title or self.labels.chart, frame)
         if not body:
             return self._table(as_table(chart, self.labels.total), chart.source, frame)
         title = (chart.title,) if chart.title else ()
         return f"figure({body},caption:{self._caption(self.labels.figure, title, chart.source, frame)})"
 
     def _drawing(self, svg: str, alt: str, frame: Frame) -> str | None:
-        found = picture(self.report, svg.encode(), frame.at, vector=True)
-        return self.placed(found, alt, frame) if found else None
+        from pipeline.render.svg import parse, size
+
+        width, height = size(parse(svg.encode()))
+        return self.placed(Picture(svg.encode(), "svg", ceil(width), ceil(height)), alt, frame)
 
     def _caption(self, kind: str, caption: Inlines, source: Cite | None, frame: Frame) -> str:
         """Numbered here: one of Typst's counters would have each page with a caption set twice."""
@@ -299,6 +304,6 @@ def _opening(block: Block) -> str:
         case Table(head=head, rows=rows):
             return " ".join(plain(cell) for row in (head, *rows[:1]) for cell in row)
         case CodeBlock(text):
-            return text
+            return "".join(CJK.findall(text))
         case _:
             return ""

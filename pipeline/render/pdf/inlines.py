@@ -132,6 +132,14 @@ class InlineWriter(ABC):
 
     def text(self, text: str, frame: Frame, *, mono: bool = False) -> list[str]:
         text = self.typefaces.drawable(text, frame.at).replace("\t", " ")
+        if not text.isascii() and not frame.language.cjk and len(runs := language.CJK.split(text)) > 1:
+            # A Chinese or Japanese name in other text needs its language, to get the right shapes.
+            found = frame.language.of("".join(runs[1::2]))
+            parts = []
+            for index, run in enumerate(runs):
+                inner = self.text(run, frame._replace(language=found) if index % 2 else frame, mono=mono)
+                parts += [f"text(lang:{string(found.code)},{joined(inner)})"] if index % 2 else inner
+            return parts
         width = self._code_width if mono else self._width
         chinese = frame.language.code == "zh" and not mono
         return words(text, frame.width / frame.size, width, compounds=not frame.language.rtl, chinese=chinese)

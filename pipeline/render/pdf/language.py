@@ -9,9 +9,10 @@ from pipeline.render.pdf.syntax import string
 _HEBREW = re.compile("[\u0590-\u05ff\ufb1d-\ufb4f]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _LETTER = re.compile(r"[^\W\d_]")
-_CJK = re.compile("[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef\U00020000-\U0003ffff]")
+CJK = re.compile("([\u3000-\u9fff\uac00-\ud7af\uff00-\uffef\U00020000-\U0003ffff]+)")
 _KANA = re.compile("[\u3041-\u30fa]")
 _HANGUL = re.compile("[\uac00-\ud7af]")
+_CJK_SHARE = 0.1  # of a passage; fewer are foreign words within it
 
 
 class Language(NamedTuple):
@@ -35,7 +36,7 @@ class Language(NamedTuple):
             return self
         if _RIGHT_TO_LEFT.search(text) and _reads_leftward(text):
             return self if self.rtl else Language("he" if _HEBREW.search(text) else "ar", rtl=True)
-        if _CJK.search(text):
+        if len("".join(CJK.findall(text))) > _CJK_SHARE * len(text):
             code = "ja" if _KANA.search(text) else "ko" if _HANGUL.search(text) else "zh"
             return self if self.cjk and code in (self.code, "zh") else Language(code)
         return Language("en") if self.rtl and _LETTER.search(text) else self

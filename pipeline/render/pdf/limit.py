@@ -17,7 +17,7 @@ _SHARE = 0.85  # of the machine's memory
 _FOR_A_BYTE = 250  # of the tree, packed
 _FOR_A_CELL = 14_000  # or a list item
 _FOR_A_PIXEL = 5
-_WEASYPRINT = 4  # times as much
+_WEASYPRINT = 5  # times as much
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 

@@ -18,7 +18,7 @@ _BREAKING = (  # Thai and its neighbours, CJK and emoji: a line may end after an
 )
 # The selector asks for an emoji's picture, though the text face may have the character too.
 _EMOJI = r"[#*0-9]\ufe0f\u20e3|(?<!\u200d)[\xa9-\u3299]\ufe0f(?!\u200d)"
-_QUOTES = "“”"  # full width in Chinese
+_WIDE = ("“", "”", "……", "——")  # full width in Chinese
 _HYPHENATED = re.compile(r"\w-+\w")
 _PART = re.compile(r".+?(?:[/_.,:;=&?]+|(?=[-%#+])|$)")
 # No line may start with one of these, even after a space, so a long row of them (a dot leader) cannot wrap.
@@ -40,9 +40,11 @@ def words(
     if "\ufe0f" not in text and not chinese:
         return _words(text, ems, width, compounds)
     parts = []
-    for index, piece in enumerate(re.split(f"({_EMOJI}|[{_QUOTES}])" if chinese else f"({_EMOJI})", text)):
+    for index, piece in enumerate(
+        re.split(f"({_EMOJI}|{'|'.join(_WIDE)})" if chinese else f"({_EMOJI})", text)
+    ):
         if index % 2:
-            parts.append(f"{'wide' if piece in _QUOTES else 'pictured'}({string(piece)})")
+            parts.append(f"{'wide' if piece in _WIDE else 'pictured'}({string(piece)})")
         else:
             parts += _words(piece, ems, width, compounds)
     return parts
