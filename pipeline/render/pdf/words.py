@@ -89,8 +89,16 @@ def _closers(text: str) -> list[str]:
 
 def _pieces(word: str, longest: int) -> Iterator[str]:
     """Cut at punctuation where there is some, and never between a letter and its accent."""
+    usual = max(1, min(longest, _LONGEST_PIECE))
+    parts = [""]
     for part in _PART.findall(word):
-        size = len(part) if len(part) <= longest else max(1, min(longest, _LONGEST_PIECE))
+        # Short parts share a box, since each box of a link is a link of its own in the file.
+        if len(parts[-1]) + len(part) <= usual:
+            parts[-1] += part
+        else:
+            parts.append(part)
+    for part in parts:
+        size = len(part) if len(part) <= longest else usual
         start = 0
         while start < len(part):
             end = start + size
