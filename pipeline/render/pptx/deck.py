@@ -19,7 +19,7 @@ from pipeline.render.pptx.titles import fits_on_a_line, fitted
 
 _FEWEST_FOR_AGENDA = (3, 5)  # headings, and slides
 _LONGEST_ENTRY = 80  # characters of a heading that the agenda shows
-_SPARSE = 0.33  # of a slide
+_SPARSE = 0.36  # of a slide
 _FOR_READING = 5  # with so many pages or subsections, a heading is not taken to ask for a slide of its own
 _LONGEST_LEAD = 170  # ems, of an opening paragraph that goes on a divider
 _LONGEST_SUBTITLE = 70
@@ -61,6 +61,8 @@ class _Planner:
         self._template = template
         self._content = Content(report, document, template.palette.dark)
         self._composer = Composer(template)
+        self._divided = False
+        self._for_reading = len(document.pages) >= _FOR_READING
 
     def slides(self) -> Iterator[Slide]:
         root = self._sections()
@@ -68,6 +70,11 @@ class _Planner:
         lead = () if self._document.subtitle or not root.children else _lead(root, _LONGEST_SUBTITLE)
         if any(run.url or run.jump for run in lead) or not self._holds(self._template.cover, lead):
             lead = ()
+        # Either the chapters have dividers or they have not, so the most of them decide.
+        chapters = [
+            len(section.children) > 1 and (section.page or not section.shown) for section in root.children
+        ]
+        self._divided = 2 * sum(chapters) >= len(chapters)
         own = [] if lead else self._titled(root.title, "", self._composer.bodies(root.pieces))
         body = [slide for section in root.children for slide in self._section(section, ())]
         yield self._cover(lead, [] if own else root.marks)
@@ -106,28 +113,45 @@ class _Planner:
 
     def _section(self, section: Section, above: tuple[str, ...]) -> Iterator[Slide]:
         kicker = "  ›  ".join(above[-2:])
-        divides = not above and len(section.children) > 1 and (section.page or not section.shown)
+        divides = (
+            not above and self._divided and bool(section.children) and (section.page or not section.shown)
+        )
         if (
             section.children
-            and not (divides and section.page)
+            and not (divides and section.page and len(section.children) > 1)
             and (body := self._on_one_slide(section, above))
         ):
             yield from self._titled(section.title, kicker, [body])
             return
-        lead = _lead(section, _LONGEST_LEAD) if divides else ()
+        if not divides and (above or self._for_reading):
+            section = self._with_first_child(section)
+        # A sentence or two that could share no slide would look lost on one, and look right on a divider.
+        lone = not above and section.page and len(section.children) > 1 and self._is_sparse(section.pieces)
+        lead = _lead(section, _LONGEST_LEAD) if divides or lone else ()
         lead = lead if self._holds(self._template.section, lead) else ()
         carried: list[Mark] = []
         if section.shown and not lead:
             if divides:
                 yield self._divider(section.title, (), section.marks[:1])
             yield from self._titled(section.title, kicker, self._composer.bodies(section.pieces))
-        elif divides or not (section.children and self._template.content.kicker and len(above) < 2):
+        elif divides or lead or not (section.children and self._template.content.kicker and len(above) < 2):
             yield self._divider(section.title, lead, section.marks)
         else:
             carried = section.marks  # the line above its children's titles is all that this heading needs
         for slide in self._children(section, (*above, words(section.title))):
             yield replace(slide, marks=(*carried, *slide.marks)) if carried else slide
             carried = []
+
+    def _with_first_child(self, section: Section) -> Section:
+        """An introduction of a line or two shares its slide with the first subsection."""
+        if section.children and section.shown and self._is_sparse(section.pieces):
+            first, *others = section.children
+            if self._together(pieces := [*section.pieces, *first.headed]):
+                return Section(section.title, section.level, pieces, others, section.page)
+        return section
+
+    def _is_sparse(self, pieces: Sequence[Piece]) -> bool:
+        return len(pieces) < 7 and self._composer.fullness(pieces) < _SPARSE
 
     def _on_one_slide(self, section: Section, above: tuple[str, ...]) -> Body | None:
         """Two subsections side by side; or, below the top level, any few that fit."""
@@ -142,7 +166,7 @@ class _Planner:
             pair = self._composer.side_by_side([*section.marks, *first.headed], others[0].headed)
             if pair:
                 return pair
-        if (section.page or not above) and not (section.page and not others):
+        if not above and not (section.page and (self._for_reading or not others)):
             return None
         return self._together(section.within)
 
@@ -154,7 +178,7 @@ class _Planner:
 
     def _children(self, parent: Section, above: tuple[str, ...]) -> Iterator[Slide]:
         """A subsection of a line or two shares a slide with its neighbour."""
-        packed = len(above) > 1 or max(len(parent.children), len(self._document.pages)) >= _FOR_READING
+        packed = len(above) > 1 or self._for_reading or len(parent.children) >= _FOR_READING
         waiting = [(child, list(self._section(child, above))) for child in reversed(parent.children)]
         while waiting:
             section, slides = waiting.pop()
@@ -168,7 +192,7 @@ class _Planner:
 
     def _shared(self, group: list[Section], above: tuple[str, ...]) -> list[Slide]:
         sides = [piece for section in group[:-1] for piece in section.within], group[-1].within
-        if not any(len(side) < 6 and self._composer.fullness(side) < _SPARSE for side in sides):
+        if not any(map(self._is_sparse, sides)):
             return []
         title = (Run(" · ".join(words(section.title) for section in group)),)
         if not fits_on_a_line(self._template.content.title, title):

@@ -62,9 +62,9 @@ class Drawing:
         self._deck.package.link(self._part, "slideLayout", slide.layout.part)
         shapes = list(map(self._shape, slide.shapes))
         footer, counter = slide.layout.footer, slide.layout.number
-        if number > 1 and footer:
+        if number > 1 and footer and footer.reference:
             shapes.append(self._footer(footer))
-        if number > 1 and counter:
+        if number > 1 and counter and counter.reference:
             shapes.append(self._placeholder(counter, "Slide Number", fill("slide-number", number=number)))
         return fill("slide", tree=fill("tree", shapes="".join(shapes)))
 
@@ -137,12 +137,12 @@ class Drawing:
         package = self._deck.package
         if run.url:
             address = quote(run.url, safe="%/:?#[]@!$&'()*+,;=")
-            return (
-                f'<a:hlinkClick r:id="{package.links[self._part].add("hyperlink", address, external=True)}"/>'
-            )
-        if (target := self._deck.targets.get(run.jump, self._part)) == self._part:
+            link, action = package.links[self._part].add("hyperlink", address, external=True), ""
+        elif (target := self._deck.targets.get(run.jump, self._part)) != self._part:
+            link, action = package.link(self._part, "slide", target), ' action="ppaction://hlinksldjump"'
+        else:
             return ""
-        return f'<a:hlinkClick r:id="{package.link(self._part, "slide", target)}" action="ppaction://hlinksldjump"/>'
+        return fill("link", id=link, action=action, colour=fill("own-colour") if run.colour else "")
 
     def _picture(self, shown: Illustration, box: Box, placeholder: str) -> str:
         return fill(
@@ -199,7 +199,9 @@ class Drawing:
         if head:
             look = replace(look, bold=True, colour=solid(self._deck.palette.paper))
             # A link is drawn in the accent colour, which is the colour behind it here.
-            cells = tuple(tuple(replace(run, jump="") for run in cell) for cell in cells)
+            cells = tuple(
+                tuple(replace(run, colour=self._deck.palette.paper) for run in cell) for cell in cells
+            )
         side, top = emu(ruling.padding), emu(row_padding(look.size))
         written = []
         for cell, align in zip(cells, ruling.grid.aligns, strict=True):

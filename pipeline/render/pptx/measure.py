@@ -22,6 +22,8 @@ _CLOSERS = "、。，．：；！？）》」』】”’,.;:!?)"
 _OPENERS = "（《「『【“‘"
 # What a line cannot be broken within, and the spaces after it.
 _WORD = re.compile(f"\n|(?:[{_OPENERS}]*[{_CJK}][{_CLOSERS}]*|[^ \n{_CJK}]+) *| +")
+_WIDE_LETTER = re.compile(f"[{_CJK}]")
+_SCRIPT_GAP = 0.25  # ems, which LibreOffice puts between ideographs and other letters
 _BREAKABLE = re.compile(f"[ \n{_CJK}]")
 
 
@@ -30,9 +32,17 @@ def breadth(typeface: str) -> float:
     return 1 if _NO_WIDER_THAN_ARIAL.match(typeface) else 1.3 if _WIDE.match(typeface) else 1.13
 
 
+@lru_cache(maxsize=2048)
 def ems(runs: Runs, bold: bool = False) -> float:
     """The width on one line, in multiples of the font size."""
-    return sum([_width(run.text, run.styles, bold) for run in runs])
+    if any(not run.text.isascii() and _WIDE_LETTER.search(run.text) for run in runs):
+        return sum([length + space for _, length, space, _ in _words(runs, bold)])
+    return sum(
+        [
+            text_width(run.text, 1, bold=bold or "strong" in run.styles, mono="code" in run.styles)
+            for run in runs
+        ]
+    )
 
 
 def longest_word(runs: Runs, bold: bool) -> float:
@@ -107,19 +117,18 @@ def cut(runs: Runs, offsets: list[int]) -> list[Runs]:
     return [tuple(part[:-1] if part[-1].text == "\n" else part) for part in parts if part] or [()]
 
 
-def _width(text: str, styles: tuple[str, ...], bold: bool) -> float:
-    return text_width(text, 1, bold=bold or "strong" in styles, mono="code" in styles)
-
-
 @lru_cache(maxsize=2048)
 def _words(runs: Runs, bold: bool) -> list[tuple[int, float, float, int]]:
     """Each word's offset, its width, the width of the space after it, and its length: 0 for a break."""
     found: list[tuple[int, float, float, int]] = []
-    offset, joined = 0, False
+    offset, joined, was_wide = 0, False, None
     for run in runs:
         strong, mono = bold or "strong" in run.styles, "code" in run.styles
         for word in _WORD.findall(run.text):
-            length, space = _word(word, strong, mono)
+            length, space, wide = _word(word, strong, mono)
+            if was_wide is not None and wide != was_wide:
+                length += _SCRIPT_GAP
+            was_wide = wide
             if word == "\n":
                 found.append((offset, 0, 0, 0))
             elif joined and not _BREAKABLE.match(word):
@@ -134,7 +143,7 @@ def _words(runs: Runs, bold: bool) -> list[tuple[int, float, float, int]]:
 
 
 @lru_cache(maxsize=65536)
-def _word(word: str, bold: bool, mono: bool) -> tuple[float, float]:
+def _word(word: str, bold: bool, mono: bool) -> tuple[float, float, bool]:
     letters = word.rstrip(" ")
     space = text_width(word[len(letters) :], 1, bold=bold, mono=mono)
-    return text_width(letters, 1, bold=bold, mono=mono), space
+    return text_width(letters, 1, bold=bold, mono=mono), space, bool(_WIDE_LETTER.search(word))

@@ -23,7 +23,7 @@ class Box(NamedTuple):
         return self.y + self.height
 
 
-class Run(Struct, frozen=True, gc=False):
+class Run(Struct, frozen=True, gc=False, cache_hash=True):
     """A stretch of text in one look. A forced break is a run of `\\n` alone."""
 
     text: str

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import defaultdict
+from functools import lru_cache
 from hashlib import sha256
 from itertools import count
 from typing import TypeAlias
@@ -45,6 +46,7 @@ class Package:
         self.main = "ppt/presentation.xml"
         self.parts: Parts = {}
         self.links: defaultdict[str, Relationships] = defaultdict(Relationships)
+        self.sampled: list[str] = []  # the layouts of a template's own slides
         self._types: dict[str, str] = {}
         self._extensions: dict[str, str] = {}
         self._targets: defaultdict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
@@ -55,6 +57,11 @@ class Package:
         package = cls()
         package.main = main_part(parts)
         types, package._extensions = part_types(parts)
+        for slide in related(parts, package.main):
+            if slide.kind.endswith("/slide"):
+                package.sampled += [
+                    link.target for link in related(parts, slide.target) if link.kind.endswith("/slideLayout")
+                ]
         waiting = [""]
         while waiting:
             owner = waiting.pop()
@@ -113,7 +120,11 @@ class Package:
 
 
 def _path(owner: str, name: str) -> str:
-    folder = posixpath.dirname(owner)
+    return _from_folder(owner.rpartition("/")[0], name)
+
+
+@lru_cache(maxsize=4096)
+def _from_folder(folder: str, name: str) -> str:
     # The usual case, and thousands of them: from one folder of ppt/ into another.
     if folder.count("/") == 1 and folder.startswith("ppt/") and name.startswith("ppt/"):
         return quote(name[len(folder) + 1 :] if posixpath.dirname(name) == folder else f"../{name[4:]}")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from pipeline.render.pptx.setting import FORCED, Atom, step
+from pipeline.render.pptx.setting import FORCED, Atom, stacked, step
 
 MOST_INK = 380  # ems of running text on a slide: some 130 words, or as many ideographs as ems
 
@@ -19,6 +19,9 @@ def pack(
     otherwise: Callable[[list[Atom]], bool] | None = None,
 ) -> list[list[Atom]]:
     """`otherwise` tells whether atoms too tall to stack fit on a slide in some other way."""
+    easy = sum(atom.ink for atom in atoms) <= _EASY_INK and all(atom.hold != FORCED for atom in atoms)
+    if atoms and easy and stacked(atoms) <= height:
+        return [atoms]
     costs = [0.0] + [math.inf] * len(atoms)
     starts = [0] * (len(atoms) + 1)
     steps = [step(last, atom) for last, atom in zip([None, *atoms], atoms, strict=False)]

@@ -121,7 +121,7 @@ class Setter:
         look = self._format(para)
         side, top = padding(para.panel)
         tall = height(para.runs, self.width - 2 * side, look)
-        ink = 0 if para.panel and para.panel.kind == "caption" else ems(para.runs)
+        ink = 0 if para.panel and para.panel.kind == "caption" else ems(para.runs, False)
         return Atom(Line(para, look), tall, para.panel, look.before + look.after, 2 * top, para.hold, ink)
 
     def _atoms(self, piece: Para | Listing | Grid | Illustration | Formula | Plot) -> list[Atom]:
@@ -131,7 +131,9 @@ class Setter:
             case Listing():
                 return self._hold_together(list(self._listing(piece)), 3)
             case Grid():
-                look = replace(self._plain, size=self._small // 2 * 2)
+                look = replace(
+                    self._plain, size=18 if self.size > 20 and len(piece.rows) <= 6 else self._small // 2 * 2
+                )
                 rows = table_rows(piece, self.width, self.height, look)
                 atoms = [Atom(row, row.height, row.ruling, 0, row.ruling.head_height) for row in rows]
                 return self._hold_together(atoms, 2)

@@ -1,7 +1,7 @@
 """A layout's placeholders, with all that they inherit from the master and the theme worked out."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lxml import etree  # type: ignore[import-untyped]
 
@@ -46,10 +46,12 @@ class Master:
             family: self._merged([find(self.tree, f"p:txStyles/p:{family}Style")])
             for family in ("title", "body", "other")
         }
+        self._styleless = find(self.tree, "p:txStyles") is None
         self._formats: dict[tuple[tuple[str, str], ...], Format] = {}
 
     def slots(self, layout: Element) -> Iterator[Slot]:
         """Those that lie on the slide, and whose text runs across."""
+        taken: set[str] = set()
         for shape, holder in _holders(layout):
             kind = holder.get("type", "obj")
             shapes = [found for found in (self._shapes.get(_family(kind)), shape) if found is not None]
@@ -59,14 +61,20 @@ class Master:
                 names = [name for name in ("type", "sz", "idx") if name in holder.attrib]
                 reference = " ".join(f'{name}="{escape(holder.get(name, ""))}"' for name in names)
                 text = "".join(run.text or "" for run in find_all(shape, "p:txBody/a:p/a:r/a:t"))
-                yield Slot(
-                    kind, reference or 'idx="0"', box, _inner(box, body), self.levels(kind, shapes), text
-                )
+                # With no index, or with another's, a slide's shape would not find its place in the layout.
+                index = holder.get("idx", "0")
+                moved = kind not in TITLES and (index == "0" or index in taken)
+                reference = "" if moved and index in taken else reference or 'idx="0"'
+                taken |= set() if kind in TITLES else {index}
+                yield Slot(kind, reference, box, _inner(box, body), self.levels(kind, shapes), text, moved)
 
-    def levels(self, kind: str, shapes: Iterable[Element] = ()) -> tuple[Format, ...]:
+    def levels(self, kind: str, shapes: Sequence[Element] = ()) -> tuple[Format, ...]:
         base = self._styles.get(_family(kind), self._styles["other"])
         usual = {"usual": "3200" if kind in TITLES else "1100" if kind in FURNITURE else "2000"}
         own = self._merged(find(shape, "p:txBody/a:lstStyle") for shape in shapes)
+        if self._styleless:
+            own = [sample | near for sample, near in zip(_samples(shapes), own, strict=True)]
+            usual["guessed"] = "1"
         return tuple(self._format(usual | far | near) for far, near in zip(base, own, strict=True))
 
     def colour(self, layout: Element, name: str) -> str:
@@ -84,7 +92,7 @@ class Master:
             for level in () if styles is None else styles:
                 named = re.search(r"lvl(\d)pPr$", str(level.tag))
                 if named and 0 < int(named[1]) <= LEVELS:
-                    levels[int(named[1]) - 1] |= _properties(level)
+                    levels[int(named[1]) - 1] |= _properties(level, find(level, "a:defRPr"))
         return levels
 
     def _format(self, found: Properties) -> Format:
@@ -129,10 +137,19 @@ def _inner(box: Box, body: Properties) -> Box:
     return Box(box.x + left, box.y + top, max(box.width - left - right, 1), max(box.height - top - bottom, 1))
 
 
-def _properties(level: Element) -> Properties:
-    run = find(level, "a:defRPr")
+def _samples(shapes: Sequence[Element]) -> list[Properties]:
+    """LibreOffice saves no text styles: a master's look is only in its sample paragraphs."""
+    levels: list[Properties] = [{} for _ in range(LEVELS)]
+    for paragraph in find_all(shapes[0], "p:txBody/a:p") if shapes else ():
+        found = _properties(find(paragraph, "a:pPr"), find(paragraph, "a:r/a:rPr"))
+        if (level := int(found.get("lvl", 0))) < LEVELS:
+            levels[level] = found
+    return levels
+
+
+def _properties(level: Element | None, run: Element | None) -> Properties:
     found = _attributes([level, run])
-    for child in (*level, *(() if run is None else run)):
+    for child in (child for parent in (level, run) if parent is not None for child in parent):
         name = str(child.tag).removeprefix(_A)
         if name in ("lnSpc", "spcBef", "spcAft") and len(child):
             value = child[0].get("val", "0")
@@ -179,7 +196,7 @@ def _format(found: Properties, typeface: str) -> Format:
         after=points("spcAft", "0"),
         spacing=round(points("lnSpc", "100000") / (size * LEADING), 3),
         fixed=found.get("lnSpc", "").endswith("pt"),
-        guessed="sz" not in found,
+        guessed="guessed" in found or "sz" not in found,
         align=found.get("algn", "l"),
         bullet=bullet,
         colour=found.get("colour", ""),

@@ -48,13 +48,15 @@ class Template:
         self._found = [self._read(package, master, part) for master in masters for part in master.layouts]
         if not self._found:
             raise problem(at, "the pptx template has no slide layouts", "add one under View, Slide Master")
+        self._sampled = package.sampled
         main = max(self._found, key=self._as_content)
         # A second master is another design: a deck keeps to one as far as it can.
         self._found.sort(key=lambda found: found.master is not main.master)
         self.content = self._content(main)
         self.body = self.content.bodies[0]
         self.palette = _palette(main, self.body)
-        self.cover = self._first(_is_cover) or self._first(self._is_section) or self.content
+        sampled = self._first(lambda found: _is_cover(found) and found.layout.part in self._sampled[:1])
+        self.cover = sampled or self._first(_is_cover) or self._first(self._is_section) or self.content
         self.section = (
             self._first(
                 lambda found: found.tree.get("type") == "secHead" and bool(found.layout.title.reference)
@@ -103,6 +105,8 @@ class Template:
             bool(layout.title.reference),
             layout.title.box.y < self.slide.height / 4,
             roomy and sum(self._share(slot) > 0.1 for slot in layout.bodies) == 1,
+            # Of several masters, the one for content is the one that the samples after the first use.
+            any(part in found.master.layouts for part in self._sampled[1:]),
             found.tree.get("type") in ("obj", "tx"),
             -len(layout.bodies),
             roomy and found.kinds[0] == "obj",

@@ -76,10 +76,7 @@ class Typist:
         written = []
         for run in runs:
             click = link(run) if run.url or run.jump or run.note else ""
-            colour = run.colour or ("hlink" if click else "")
-            settings = (
-                f"{self._properties(run.styles, colour, self._language(run.text), look, base)}{click}</a:rPr>"
-            )
+            settings = f"{self._properties(run.styles, run.colour, self._language(run.text), look, base)}{click}</a:rPr>"
             if run.text == "\n":
                 written.append(f"<a:br>{settings}</a:br>")
                 continue

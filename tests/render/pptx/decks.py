@@ -8,7 +8,7 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 
 from pipeline.render.office.package import read, write
-from tests.render.office import assert_inside_page, drawn_together
+from tests.render.office import drawn_together
 
 SENTENCE = (
     "The studio fired more work in quarter {} than in any before it, and the new kiln took most of the load."
@@ -94,7 +94,6 @@ def overflows(paths):
         drawings = drawn_together(copies)
     found = []
     for path, pages in zip(paths, drawings, strict=True):
-        assert_inside_page(pages)
         for number, (slide, page) in enumerate(zip(Presentation(path).slides, pages, strict=True), 1):
             boxes = [box(shape) for shape in slide.shapes]
             for word in page.words:

@@ -40,12 +40,13 @@
 <!-- slide-number -->
 <a:p><a:fld id="{{B6F15528-21DE-4FAA-801E-634DDDAF4B2B}}" type="slidenum"><a:rPr/><a:t>{number}</a:t></a:fld></a:p>
 
-<!-- link: it keeps its run's colour, so that it can be read on a table's header -->
-<a:hlinkClick r:id="{id}"{action}>
-  <a:extLst><a:ext uri="{{A12FA001-AC4F-418D-AE19-62706E023703}}">
-    <ahyp:hlinkClr xmlns:ahyp="http://schemas.microsoft.com/office/drawing/2018/hyperlinkcolor" val="tx"/>
-  </a:ext></a:extLst>
-</a:hlinkClick>
+<!-- link -->
+<a:hlinkClick r:id="{id}"{action}>{colour}</a:hlinkClick>
+
+<!-- own-colour: for a link that could not be read in the theme's, as on a table's header -->
+<a:extLst><a:ext uri="{{A12FA001-AC4F-418D-AE19-62706E023703}}">
+  <ahyp:hlinkClr xmlns:ahyp="http://schemas.microsoft.com/office/drawing/2018/hyperlinkcolor" val="tx"/>
+</a:ext></a:extLst>
 
 <!-- plain -->
 <a:p><a:r><a:t>{text}</a:t></a:r></a:p>
