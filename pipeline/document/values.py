@@ -105,6 +105,13 @@ def _cell(text: str) -> Inlines:
     return (text,) if text else ()
 
 
+def _general(value: float) -> str:
+    """Fifteen digits hide the error in 0.1 + 0.2; Python would write 0.00001 as 1e-05."""
+    if 1e-9 <= abs(value) < 1e-4:
+        return f"{value:.15f}".rstrip("0")
+    return f"{value + 0.0:.15g}"
+
+
 def _symbol(column: Column) -> str:
     """A code such as CHF stands apart from its amount; a sign such as $ does not."""
     return f"{column.currency} " if column.currency[-1:].isalpha() else column.currency
@@ -126,7 +133,7 @@ def _wording(column: Column) -> Callable[[Value], str]:
         if isinstance(value, bool):
             return "TRUE" if value else "FALSE"
         if general:
-            return str(value) if isinstance(value, int) else f"{value + 0.0:.15g}"
+            return str(value) if isinstance(value, int) else _general(value)
         if isinstance(value, int) and not column.decimals:
             digits = format(abs(value) * scale, f"{commas}d")
         else:

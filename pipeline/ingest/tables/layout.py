@@ -109,7 +109,7 @@ class _Strip:
         for table in self.found:
             if isinstance(table, Region):
                 self._trim(table)
-        return self.found
+        return [each for each in self.found if isinstance(each, str) or each.columns]
 
     def _bands(self) -> Iterator[list[int]]:
         for is_filled, run in groupby(range(len(self.rows)), lambda index: self.filled[index] > 0):
@@ -147,10 +147,8 @@ class _Strip:
         closed = ending > 0 and any(TOTAL.fullmatch(as_text(cell)) for cell in self.rows[band[ending - 1]])
         while ending < len(band) and not closed and not _NOTE.match(self._text(band[ending])):
             ending += 1
-        self.table.rows += [
-            *self.loose,
-            *(index for index in band[:ending] if self.rows[index] != self.header),
-        ]
+        rows, header = self.rows, self.header
+        self.table.rows += self.loose + [index for index in band[:ending] if rows[index] != header]
         self.loose = band[ending:]
 
     def _starts_anew(self, table: Region, band: list[int]) -> bool:
@@ -189,7 +187,8 @@ class _Strip:
         title = lone[-1:] if self.table else lone[:1]
         self._say([index for index in self.loose if index not in title])
         self.loose = []
-        self.header = first = self.rows[band[0]]
+        first = self.rows[band[0]]
+        self.header = first if len(first) > 1 else []
         figures = [cell for cell in first if cell != "" and _is_figure(cell)]
         if (
             figures
@@ -242,7 +241,7 @@ class _Strip:
         kept = [
             position
             for position, name in enumerate(table.names)
-            if name or any(self.rows[index][position] != "" for index in table.rows)
+            if name or any(as_text(self.rows[index][position]) for index in table.rows)
         ]
         table.columns = [self.columns[position] for position in kept]
         table.names = [table.names[position] for position in kept]

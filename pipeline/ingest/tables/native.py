@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import compress
 from math import isfinite
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -39,6 +40,8 @@ def read_native(
         return TextColumn(name, [show(value, _GENERAL) for value in values]).read(habits)
     if (column := _one_format(values, shown) if shown else _GENERAL) is None:
         return Typed(Column(name), [_worded(*each) for each in zip(values, shown, strict=True)])
+    if kinds == {float}:
+        return Typed(replace(column, name=name), values)
     doubt = _read_numbers_kept_as_text(name, values, habits) if str in kinds else ""
     counts = Counter(map(type, values))
     numbers = counts[int] + counts[float]
@@ -66,7 +69,7 @@ def warn_of_strays(report: Report, at: Place, table: DataTable, index: int) -> N
 
 def _one_format(values: list[Value], shown: Sequence[Column | None]) -> Column | None:
     """The format that fits every number; None for a list such as `Staff 40`, `Margin 12%`."""
-    used = Counter(compress(shown, [type(value) in (int, float) for value in values]))
+    used = Counter(compress(shown, map({int, float}.__contains__, map(type, values))))
     bare = used.pop(None, 0)
     if not (formats := [column for column, _ in used.most_common() if column]):
         return _GENERAL
@@ -126,7 +129,11 @@ def _worded(value: Value, column: Column | None) -> str | None:
 
 def _read_numbers_kept_as_text(name: str, values: list[Value], habits: Habits) -> str:
     """A few numbers that were pasted in as text must not drop out of the sums. Gives one that is unclear."""
-    texts = [value for value in values if isinstance(value, str) and spellings(shapes_of(value)[0])]
+    texts = [
+        value
+        for value in values
+        if isinstance(value, str) and spellings(shapes_of(normalize("NFKC", value))[0])
+    ]
     typed = TextColumn(name, texts).read(habits)
     if typed.column.kind in NUMERIC:
         read: dict[Value, Value] = dict(zip(texts, typed.values, strict=True))

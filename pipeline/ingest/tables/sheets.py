@@ -1,6 +1,7 @@
 """Any data file into sheets of typed tables."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from math import isclose
 from pathlib import PurePosixPath
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report, problem
 from pipeline.document.data.columns import TOTAL, UNKNOWN, Habits, TextColumn, Typed, habits_of, one_line
-from pipeline.document.data.numbers import shapes_of, spellings
+from pipeline.document.data.numbers import spellings
 from pipeline.document.tree import Block, Column, DataTable, Heading, Page, Paragraph, Target, Value
 from pipeline.document.values import NUMERIC, show, total
 from pipeline.ingest.tables import RECORDS, WORKBOOKS
@@ -82,7 +83,7 @@ def _table(report: Report, path: str, grid: Grid, region: Region, habits: Habits
     texts = {
         position: TextColumn(name, column)
         for position, (name, column) in enumerate(zip(region.names, cells, strict=True))
-        if grid.lines or set(map(type, column)) <= {str}
+        if grid.lines or all(map(isinstance, column, repeat(str)))
     }
     proven = habits_of(list(texts.values()), UNKNOWN)
     habits = Habits(habits.decimal or proven.decimal, habits.dates or proven.dates)
@@ -103,7 +104,7 @@ def _table(report: Report, path: str, grid: Grid, region: Region, habits: Habits
 
 
 def _warn_of_doubt(report: Report, path: str, grid: Grid, row: int, typed: Typed) -> None:
-    if spellings(shapes_of(typed.doubt)[0]):
+    if spellings(TextColumn("", [typed.doubt]).shapes[0]):
         question, setting = "which mark is the decimal one", "`decimal: point` or `decimal: comma`"
         fix = "save numbers with one decimal mark and no thousands separators"
     else:
@@ -124,7 +125,7 @@ def _split_totals(table: DataTable) -> list[DataTable | Paragraph]:
         return [table]
     last = table.rows[-1]
     label = next((cell for cell in last if isinstance(cell, str)), "")
-    if not TOTAL.match(label):
+    if not any(TOTAL.fullmatch(words) for words in (label, label.partition(" ")[0])):
         return [table]
     body = replace(table, rows=table.rows[:-1])
     columns, others = list(table.columns), []

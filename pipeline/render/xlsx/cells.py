@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from heapq import nlargest
-from math import isfinite
+from math import ceil, isfinite
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -55,7 +55,7 @@ class ColumnWriter:
             room = self.width - 3.0
             if isinstance(cell, Cell):
                 room = (room - 1.5 * cell.indent) * _ROOM.get(cell.role, 1)
-            counts.append(sum(int(text_width(line) // room) + 1 for line in text_of(cell).split("\n")))
+            counts.append(sum(ceil(text_width(line) / room) or 1 for line in text_of(cell).split("\n")))
         return counts
 
     def header(self, row: int) -> str:

@@ -44,6 +44,9 @@ def fit(report: Report, sheet: Sheet, names: Names, continued: str) -> list[Shee
     if len(sheet.fields) > MOST_COLUMNS:
         message = f"this table has {len(sheet.fields):,} columns, and Excel allows {MOST_COLUMNS:,}"
         raise problem(sheet.at, message, "select fewer with a `table` block's query")
+    if any(length(text) > LONGEST_TEXT for text in (sheet.title, *(f.column.name for f in sheet.fields))):
+        message = f"this table's title or a column's name is over Excel's {LONGEST_TEXT:,} characters"
+        raise problem(sheet.at, message, "give the table a header row of short names")
     sheet.name = sheet.name or names.new(sheet.title)
     parts = [sheet]
     if sheet.height > MOST_ROWS:
