@@ -152,7 +152,9 @@ class Engine:
         """See the files afresh, after writing some of them."""
         with self._turn:
             self._changed |= self.folder.stamps_changed
-            self.folder = Folder(self.root, self._stamps)
+            mounts, self.folder = self.folder.mounts, Folder(self.root, self._stamps)
+            for name, other in mounts.items():
+                self.folder.mount(name, other.root)
             self._settled.clear()
 
     def give(self, rule: Rule[A, T], argument: A, value: T) -> None:

@@ -36,6 +36,12 @@ def _on_disk(reads: "Reads", _: None) -> tuple[str, ...]:
     return tuple(reads.engine.folder.paths())
 
 
+@rule(outside=True)
+def absent_roots(reads: "Reads", _: None) -> tuple[str, ...]:
+    """The names of the settings' other folders that this machine does not have."""
+    return tuple(name for name, other in reads.engine.folder.mounts.items() if not other.root.is_dir())
+
+
 @rule()
 def listing(reads: "Reads", _: None) -> tuple[str, ...]:
     """Every path that may be selected, linked to or embedded, sorted."""

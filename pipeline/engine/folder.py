@@ -29,15 +29,22 @@ Stamps = dict[str, tuple[tuple[int, int, int, int], str]]
 class Folder:
     """One look at a folder. Paths are relative to it, with `/`, and in NFC whatever the disk holds."""
 
-    def __init__(self, root: Path, stamps: Stamps) -> None:
+    def __init__(self, root: Path, stamps: Stamps, *, is_project: bool = True) -> None:
         self.root = root.resolve()
+        self.mounts: dict[str, Folder] = {}
+        self._reserved = _RESERVED if is_project else frozenset()
         self.stamps = stamps
         self.stamps_changed = False
         self._prefix = os.path.join(self.root, "")  # noqa: PTH118
 
+    def mount(self, name: str, root: Path) -> None:
+        """Show another folder's files under `name/`."""
+        self.mounts[name] = Folder(root, self.stamps, is_project=False)
+
     def paths(self) -> list[str]:
         """Every file that could be a source."""
-        return sorted(self._listing)
+        mounted = (f"{name}/{path}" for name, other in self.mounts.items() for path in other._listing)
+        return sorted([*self._listing, *mounted])
 
     def paths_under(self, folder: str) -> list[str]:
         """Every file in one folder, reserved or not."""
@@ -90,6 +97,9 @@ class Folder:
             raise problem(Place(path), f"cannot be read: {error.strerror}") from error
 
     def _locate(self, path: str) -> str | None:
+        name, _, rest = path.partition("/")
+        if other := self.mounts.get(name):
+            return other._listing.get(rest)
         return self._listing.get(path) or self._contained(path)
 
     def _contained(self, path: str) -> str | None:
@@ -112,7 +122,7 @@ class Folder:
             return
         for entry in entries:
             name, target = entry.name, entry.path
-            if _hidden(name, top=not prefix):
+            if self._hidden(name, top=not prefix):
                 continue
             if not name.isascii():
                 name = normalize("NFC", os.fsencode(name).decode(errors="replace"))
@@ -128,9 +138,8 @@ class Folder:
         if not target.startswith(self._prefix) or target in above or not Path(target).exists():
             return False
         parts = Path(target).relative_to(self.root).parts
-        return not any(_hidden(part, top=depth == 0) for depth, part in enumerate(parts))
+        return not any(self._hidden(part, top=depth == 0) for depth, part in enumerate(parts))
 
-
-def _hidden(name: str, *, top: bool) -> bool:
-    # Office keeps a `~$name` file beside each open document.
-    return name.startswith((".", "~$")) or name in _FOREIGN or (top and name in _RESERVED)
+    def _hidden(self, name: str, *, top: bool) -> bool:
+        # Office keeps a `~$name` file beside each open document.
+        return name.startswith((".", "~$")) or name in _FOREIGN or (top and name in self._reserved)

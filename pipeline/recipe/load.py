@@ -1,15 +1,18 @@
 """Finding and reading a project's recipes and settings."""
 
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from pipeline.diagnostics import Diagnostic, Place, Problem, did_you_mean
+from pipeline.diagnostics import Diagnostic, Place, Problem, did_you_mean, problem
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import folder_listing
 from pipeline.recipe.schema import Recipe, Settings
 
 SETTINGS_FILES = ("wikibake.yaml", "wikibake.yml")
 _SUFFIXES = (".yaml", ".yml")
+_OUR_FOLDERS = ("lock", "outputs", "recipes", "skills")
 _SIZE_LIMIT = 1_000_000
 
 
@@ -40,6 +43,25 @@ def settings(reads: Reads, _: None) -> Settings:
 
             return load(text, Settings, Place(path, 1))
     return Settings()
+
+
+def mount_roots(reads: Reads, settings: Settings) -> None:
+    project = reads.engine.folder
+    for name, root in settings.roots.items():
+        folder = (project.root / os.path.expanduser(root.path.replace("\\", "/"))).resolve()  # noqa: PTH111
+        if not re.fullmatch(r"\w[\w -]*", name):
+            raise problem(root.at, f'"{name}" cannot name a root', "use letters, digits, - and _", "usage")
+        if name.casefold() in _OUR_FOLDERS or (project.root / name).exists():
+            raise problem(
+                root.at, f'"{name}" already names a folder of the project', "rename the root", "usage"
+            )
+        # Through such a root, ignored files and our own outputs would become sources.
+        if project.root.is_relative_to(folder) or folder.is_relative_to(project.root):
+            hint = "name a folder that neither holds the project nor lies within it"
+            raise problem(root.at, f"{root.path} overlaps the project", hint, "usage")
+        if folder.is_file():
+            raise problem(root.at, f"{root.path} is a file", "name the folder that holds it", "usage")
+        project.mount(name, folder)
 
 
 @rule()

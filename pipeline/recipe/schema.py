@@ -83,9 +83,20 @@ class Recipe(Struct, frozen=True, kw_only=True):
             yield "lang", f'"{self.lang}" is not a language code', "write one like en, de or zh-CN"
 
 
+class Root(Struct, frozen=True, kw_only=True):
+    """A folder outside the project, to be read as if it lay within."""
+
+    shorthand: ClassVar[str] = "path"
+
+    path: str
+    description: str = ""
+    at: Place = NOWHERE
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     model: tuple[str, ...] = ()
     models: dict[str, Model] = {}
     ignore: tuple[str, ...] = ()
+    roots: dict[str, Root] = {}
     at: Place = NOWHERE
     lines: dict[str, int] = {}

@@ -13,6 +13,7 @@ from pipeline.stages.run import Run, Task
 
 def read_settings(reads: Reads) -> Settings:
     settings = reads.ask(load.settings, None)
+    load.mount_roots(reads, settings)
     reads.engine.give(ignored, None, tuple(map(project_path, settings.ignore)))
     return settings
 
