@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -82,7 +83,12 @@ def of_xlsx(report: Report, path: str, archive: ZipFile, names: list[str]) -> di
 def of_xls(data: bytes) -> dict[str, Formats]:
     import xlrd  # type: ignore[import-untyped]
 
-    book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=StringIO(), ragged_rows=True)
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, logfile=StringIO(), ragged_rows=True
+        )
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error) as error:
+        raise ValueError(error) from None
     styles = [column_of(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
     shown: dict[str, Formats] = {}
     for sheet in book.sheets() if any(styles) else ():

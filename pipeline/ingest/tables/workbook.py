@@ -17,7 +17,7 @@ def read_workbook(report: Report, path: str, data: bytes) -> list[Grid]:
         return _grids(report, path, data)
     except PasswordError:
         raise _encrypted(path) from None
-    except (CalamineError, BadZipFile, zlib.error, ParseError, KeyError, EOFError) as error:
+    except (CalamineError, BadZipFile, zlib.error, ParseError, LookupError, ValueError, EOFError) as error:
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise _encrypted(path) from None
         message = f"is damaged, or is not a workbook: {error}"
