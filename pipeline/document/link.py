@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import Literal, Protocol
 from urllib.parse import unquote
@@ -78,6 +79,10 @@ class _Frame:
     base: int  # its headings go below this level
     levels: list[int] = field(default_factory=list)  # as written, of the headings that are open
 
+    @cached_property
+    def pictures(self) -> frozenset[str]:
+        return frozenset(source for source, _ in self.page.pictures)
+
 
 class _Linker:
     def __init__(self, report: Report, page: Page, project: Project) -> None:
@@ -95,7 +100,7 @@ class _Linker:
     def linked(self) -> Page:
         blocks = self._blocks(self._host.blocks)
         links, images, cites = tuple(self._links), tuple(self._images), tuple(self._cites)
-        return replace(self._host, blocks=blocks, links=links, images=images, cites=cites)
+        return replace(self._host, blocks=blocks, links=links, images=images, cites=cites, pictures=())
 
     @property
     def _path(self) -> str:
@@ -321,6 +326,9 @@ class _Linker:
 
     def _embed(self, embed: Image) -> Inlines | Blocks:
         source, line = embed.source, embed.line
+        if source in self._frames[-1].pictures:
+            self._images[source] = None
+            return (embed,)
         if url := urls.safe(source):
             return self._inlines((Link(url, (embed.alt or embed.title or url,)),))
         if source.lower().startswith("data:"):
@@ -339,6 +347,8 @@ class _Linker:
         elif (kind := self._project.kind(path)) == "picture":
             self._images[path] = None
             return (replace(embed, source=path),)
+        elif self._project.kind(self._path) != "text":  # documents come from other people
+            self._warn(line, f"{path} is not a picture, so only its name is shown", "link to it instead")
         elif kind == "other":
             self._warn(line, f"{path} cannot be shown in a document, so its name is", "link to it instead")
         elif anchor := self._anchor(path, place, line) if place else path:

@@ -64,7 +64,7 @@ class PageLink(Node, frozen=True):
 
 
 class Image(Node, frozen=True):
-    """As written, any embed, of a page too. Once linked, the project path of a picture."""
+    """As written, any embed, of a page too. Once linked, a picture's path: see `ingest.pictures`."""
 
     source: str
     alt: str = ""
@@ -264,3 +264,5 @@ class Page(Node, frozen=True):
     links: tuple[str, ...] = ()  # anchors that PageLinks name
     images: tuple[str, ...] = ()
     cites: tuple[tuple[str, str], ...] = ()  # source and place
+    # Pictures from inside the file, by Image.source. Linking drops them: see `ingest.pictures`.
+    pictures: tuple[tuple[str, bytes], ...] = ()

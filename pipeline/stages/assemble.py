@@ -12,6 +12,7 @@ from pipeline.document.tree import Page, Paragraph
 from pipeline.engine import Reads
 from pipeline.ingest.linking import Linking, linked
 from pipeline.ingest.pages import page, title
+from pipeline.ingest.pictures import picture_bytes
 from pipeline.render.model import Document, Source
 from pipeline.stages.plan import Part, Plan, Target
 
@@ -23,7 +24,7 @@ def assemble(reads: Reads, target: Target, plan: Plan) -> Document:
     pages = pages_of(reads, plan.parts)
     images = dict.fromkeys(path for each in pages for path in each.images)
     bare = frame(reads, target, plan, pages)
-    assets = bare.assets | {path: reads.read(path, ASSET_LIMIT) or b"" for path in images}
+    assets = bare.assets | {path: picture_bytes(reads, path) or b"" for path in images}
     return replace(bare, pages=tuple(pages), sources=sources_of(reads, pages), assets=assets)
 
 

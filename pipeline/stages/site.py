@@ -14,6 +14,7 @@ from pipeline.engine import Job, Reads, rule
 from pipeline.ingest.linking import Linking, linked
 from pipeline.ingest.names import resolve
 from pipeline.ingest.pages import page
+from pipeline.ingest.pictures import picture_bytes
 from pipeline.render.html.pictures import Shown, placed
 from pipeline.render.images import Picture, picture
 from pipeline.render.model import Document
@@ -21,7 +22,7 @@ from pipeline.render.site import assets, layout, names, pages
 from pipeline.render.site.layout import Card, Entry, Layout, Surroundings, Tagged
 from pipeline.render.site.pages import Frame
 from pipeline.render.site.properties import mentions
-from pipeline.stages.assemble import ASSET_LIMIT, frame, pages_of, sources_of
+from pipeline.stages.assemble import frame, pages_of, sources_of
 from pipeline.stages.plan import Part, Piece, Target, plan
 
 _LANGUAGE_SAMPLE = 16  # pages
@@ -180,7 +181,7 @@ def _script(reads: Reads, _: None) -> bytes:
 
 @rule()
 def _picture(reads: Reads, path: str) -> Job[Picture | None]:
-    data = reads.read(path, ASSET_LIMIT) or b""
+    data = picture_bytes(reads, path) or b""
     return Job(Place(path), 0.002 + len(data) / 2e7, _prepared, data, path)
 
 
