@@ -34,6 +34,10 @@ class Reader(Struct, frozen=True):
 READERS = {
     **dict.fromkeys(MARKDOWN, Reader(__name__, "markdown_page", TEXT_LIMIT, 1.5e7)),
     ".txt": Reader(__name__, "text_page", TEXT_LIMIT, 2e7),
+    ".pdf": Reader("pipeline.ingest.pdf", "pdf_page", bytes_per_second=1e6),
+    **dict.fromkeys((".docx", ".dotx", ".docm"), Reader("pipeline.ingest.docx", "docx_page")),
+    **dict.fromkeys((".pptx", ".potx", ".pptm", ".ppsx"), Reader("pipeline.ingest.pptx", "pptx_page")),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Reader("pipeline.ingest.html", "html_page")),
 }
 _TABLES = Reader("pipeline.ingest.tables", "data_page")
 

@@ -68,6 +68,10 @@ def _matches(reads: Reads, selector: Selector, excluded: set[str]) -> list[str]:
         return _tagged(reads, selector)
     if selector.page:
         return _neighbourhood(reads, selector, excluded)
+    if selector.search:
+        from pipeline.recipe.searching import matches as found
+
+        return found(reads, selector, excluded)
     pattern = project_path(selector.path)
     if matches := reads.ask(_globbed, pattern):
         return list(matches)
