@@ -38,7 +38,8 @@ def build(
     json: Json = False,
 ) -> None:
     """Bring the recipes' outputs up to date."""
-    from pipeline.cli.running import run_build, this_project
+    from pipeline.cli.project import this_project
+    from pipeline.cli.running import run_build
     from pipeline.options import Options
 
     _one_of(locked=locked, keep_stale=keep_stale, refresh=refresh)
@@ -74,7 +75,8 @@ def export(
     json: Json = False,
 ) -> None:
     """Make documents from sources, with no recipe file."""
-    from pipeline.cli.running import run_build, this_project
+    from pipeline.cli.project import this_project
+    from pipeline.cli.running import run_build
     from pipeline.formats import FORMATS
     from pipeline.options import Options
     from pipeline.recipe.adhoc import improvise
@@ -97,7 +99,7 @@ def export(
 def clean() -> None:
     """Drop from the cache what no output needs. The lock and the outputs stay."""
     from pipeline.cli.console import Console
-    from pipeline.cli.running import this_project
+    from pipeline.cli.project import this_project
     from pipeline.engine import Engine
     from pipeline.engine.scheduler import Scheduler
     from pipeline.publish import manifest

@@ -22,6 +22,18 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _COLOURS = {"note": "dim", "warning": "yellow", "waiting": "cyan", "error": "red", "usage": "red"}
 
 
+def emit(text: str) -> None:
+    """A result on stdout: UTF-8 whatever the locale, and no complaint if its reader stops early."""
+    if sys.stdout.isatty():
+        text = _CONTROLS.sub("\ufffd", text)
+    try:
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 class Console(Listener):
     def __init__(self) -> None:
         self._fancy = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"

@@ -1,25 +1,17 @@
 """Running one build for a command, and printing what came of it."""
 
-import os
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
 from pathlib import Path
 
 import msgspec
 
 from pipeline.build import build
 from pipeline.cli.console import Console
+from pipeline.cli.project import engine_for
 from pipeline.diagnostics import count
-from pipeline.engine import Engine
-from pipeline.engine.scheduler import Scheduler
 from pipeline.options import Options
-from pipeline.recipe.load import find_root
 from pipeline.recipe.schema import Recipe
 from pipeline.stages.run import Result
-
-
-def this_project() -> Path:
-    return find_root(Path.cwd()) or Path.cwd()
 
 
 def run_build(
@@ -33,16 +25,10 @@ def run_build(
     visiting: bool = False,
 ) -> int:
     """Returns the exit status. No cache is left in a project that we are only `visiting`."""
-    with ExitStack() as stack:
-        cache = None
-        first_look = options.dry_run and not (root / ".wikibake").exists()
-        if visiting or first_look or not os.access(root, os.W_OK):
-            from tempfile import TemporaryDirectory
-
-            cache = Path(stack.enter_context(TemporaryDirectory()))
-        console = stack.enter_context(closing(Console()))
-        scheduler = stack.enter_context(closing(Scheduler(jobs, on_progress=console.progress)))
-        result = build(Engine(root, scheduler, cache), wanted, options, console, out)
+    console = Console()
+    first_look = options.dry_run and not (root / ".wikibake").exists()
+    with engine_for(root, console, jobs, leave_no_cache=visiting or first_look) as engine:
+        result = build(engine, wanted, options, console, out)
     print(_as_json(result) if json else "\n".join(summary(result, options)))
     return result.status
 

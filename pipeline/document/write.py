@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import groupby
 from typing import assert_never
 
@@ -30,6 +31,7 @@ from pipeline.document.tree import (
     Math,
     MathBlock,
     Note,
+    Page,
     PageLink,
     Paragraph,
     Quote,
@@ -48,6 +50,7 @@ _MARKUP = re.compile(
     r"|\](?=[(:])|\[(?=[\[^!])|\[(?<=\^\[)|~(?:(?=~|$)|(?<! ~))|%(?=%)|=(?==(?! ))(?<!==)"
     r"|\$(?![\s\d])|\$(?<=\S\$)(?!\d)|\#(?<![\w/&]\#)(?=[\d/-]*[^\W\d])|\^(?<!\S\^)(?=[\w-]+$)"
 )
+_SPECIAL = re.compile(r"[\\`*_<&\[\]~=#^]|%%|\$(?!\d)")
 _BLOCK_START = re.compile(
     r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[>|]|#{1,6}(?: |$)|[-+*](?: |$)|[-=: |]+$|\[[ xX]\] ))", re.MULTILINE
 )
@@ -59,8 +62,15 @@ def to_markdown(blocks: Blocks) -> str:
     return Writer().document(blocks)
 
 
+def page_markdown(page: Page) -> str:
+    """With its properties and title, and a mark at every place that a citation can name."""
+    properties = "".join(f"{key}: {value}\n" for key, value in page.properties)
+    title = (Heading(1, (page.title,)),) if page.title else ()
+    return (f"---\n{properties}---\n\n" if properties else "") + _Marking().document((*title, *page.blocks))
+
+
 def escape(text: str) -> str:
-    return _MARKUP.sub(lambda found: "\\" + found[0], text)
+    return _MARKUP.sub(lambda found: "\\" + found[0], text) if _SPECIAL.search(text) else text
 
 
 def destination(url: str) -> str:
@@ -193,6 +203,12 @@ class Writer:
 
     def table(self, table: Table) -> str:
         def row(cells: Row) -> str:
+            texts = [cell[0] if len(cell) == 1 else None if cell else "" for cell in cells]
+            # A sheet has a million cells, and hardly any of them needs escaping.
+            with suppress(TypeError):
+                line = " | ".join(texts)  # type: ignore[arg-type]
+                if not _SPECIAL.search(line) and line.count("|") == len(cells) - 1:
+                    return f"| {line} |"
             return "| " + " | ".join(self.line(cell).replace("|", "\\|") for cell in cells) + " |"
 
         lines = [self.caption(table.caption), ""] if table.caption else []
@@ -328,6 +344,11 @@ class Writer:
 
     def cite(self, cite: Cite) -> str:
         return f"^[{cite.source}#{cite.place}]" if cite.place else f"^[{cite.source}]"
+
+
+class _Marking(Writer):
+    def target(self, target: Target) -> str:
+        return super().target(target) or f"[{target.anchor.rpartition('#')[2]}]"
 
 
 def _gap(last: Block | None, block: Block, least: str) -> str:

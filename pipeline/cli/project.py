@@ -1,0 +1,40 @@
+"""The project that a command works in, and an engine for it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from pipeline.cli.console import Console
+from pipeline.engine import Engine, Reads
+from pipeline.engine.scheduler import Scheduler
+
+
+def this_project() -> Path:
+    from pipeline.recipe.load import find_root
+
+    return find_root(Path.cwd()) or Path.cwd()
+
+
+@contextmanager
+def engine_for(
+    root: Path, console: Console, jobs: int | None = None, *, leave_no_cache: bool = False
+) -> Iterator[Engine]:
+    with ExitStack() as stack:
+        cache = None
+        if leave_no_cache or not os.access(root, os.W_OK):
+            from tempfile import TemporaryDirectory
+
+            cache = Path(stack.enter_context(TemporaryDirectory()))
+        stack.enter_context(closing(console))
+        scheduler = stack.enter_context(closing(Scheduler(jobs, on_progress=console.progress)))
+        yield Engine(root, scheduler, cache)
+
+
+@contextmanager
+def opened(root: Path, console: Console, *, leave_no_cache: bool = False) -> Iterator[Reads]:
+    with (
+        engine_for(root, console, leave_no_cache=leave_no_cache) as engine,
+        engine.session(console.waiting, keep=not leave_no_cache) as reads,
+    ):
+        yield reads

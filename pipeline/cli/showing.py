@@ -1,0 +1,101 @@
+"""Finding the source that `show` was given, and printing it."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from unicodedata import normalize
+
+from msgspec.structs import replace
+
+from pipeline.cli.console import Console, emit
+from pipeline.cli.project import opened, this_project
+from pipeline.diagnostics import NOWHERE, Place, did_you_mean, problem
+from pipeline.document.anchors import directory, excerpt, look_up, places, split
+from pipeline.document.tree import Heading, Page
+from pipeline.document.write import page_markdown
+from pipeline.engine import Job, Reads
+from pipeline.engine.folder import Folder
+from pipeline.ingest.pages import page
+
+
+class _OneFile(Folder):
+    """The file may lie in a huge folder, which need not be listed to read it."""
+
+    def __init__(self, name: str, file: Path) -> None:
+        super().__init__(file.parent, {}, is_project=False)
+        self._only = {name: str(file)}
+
+    @cached_property
+    def _listing(self) -> dict[str, str]:
+        return self._only
+
+
+def show_source(source: str) -> None:
+    console, readings = Console(), list(_readings(source))
+    # Unlike Path.is_file, this takes a name that is too long for the disk as no file.
+    written, place = next((each for each in readings if os.path.isfile(each[0])), ("", ""))  # noqa: PTH113
+    with opened(Path.cwd() if written else this_project(), console, leave_no_cache=bool(written)) as reads:
+        if written:
+            path = _name_for(written)
+            reads.engine.folder = _OneFile(path, Path(written))
+        else:
+            path, place = _in_project(reads, readings)
+        found = _read(reads, path)
+        for diagnostic in dict.fromkeys((*reads.engine.beneath(reads.asked)[0], *reads.diagnostics)):
+            console.report(diagnostic)
+    if found.private:
+        hint = "it is marked draft, private or publish: false"
+        raise problem(Place(path), "is private, so nothing is made of it", hint)
+    emit(page_markdown(_part(found, place) if place else found))
+
+
+def _readings(source: str) -> list[tuple[str, str]]:
+    """Each way to part it into a name and a place, the longest name first: either may hold `#`."""
+    parts = source.split("#")
+    return [("#".join(parts[:end]), "#".join(parts[end:])) for end in range(len(parts), 0, -1)]
+
+
+def _name_for(written: str) -> str:
+    return normalize("NFC", os.fsencode(Path(written).as_posix()).decode(errors="replace"))
+
+
+def _in_project(reads: Reads, readings: list[tuple[str, str]]) -> tuple[str, str]:
+    from pipeline.ingest.names import resolve, suggestion, withheld
+    from pipeline.stages.prepare import read_settings
+
+    read_settings(reads)
+    for written, place in readings:
+        name = written.removeprefix("[[").removesuffix("]]")
+        if path := reads.ask(resolve, ("", name)):
+            return path, place.removesuffix("]]")
+        if reads.ask(withheld, ("", name)):
+            hint = "it is marked draft, private or publish: false"
+            raise problem(Place(name), "is private, so nothing is made of it", hint)
+    if os.path.isdir(name):  # noqa: PTH112
+        raise problem(Place(name), "is a folder", "name one file in it", "usage")
+    near = reads.ask(suggestion, name)
+    hint = f'did you mean "{near}"?' if near else "give a file's path, or a page's name"
+    raise problem(NOWHERE, f'no file or page named "{name}"', hint, "usage")
+
+
+def _read(reads: Reads, path: str) -> Page:
+    """Run here and not through the cache, which would encode a large tree only to decode it again."""
+    found = page.run(reads, path)
+    if isinstance(found, Job):
+        read: Page = found.function(reads, *found.arguments, **found.named)
+        return read
+    return found
+
+
+def _part(whole: Page, place: str) -> Page:
+    if (anchor := look_up(directory(whole), place)) is None:
+        names = [split(each.anchor)[1] for each in places(whole.blocks)]
+        hint = did_you_mean(place, names[:40]) or "it has no headings, pages or sheets"
+        raise problem(Place(whole.path), f'has no place named "{place}"', hint, "usage")
+    if anchor == whole.path:
+        return whole
+    start = next(each for each in places(whole.blocks) if each.anchor == anchor)
+    blocks = excerpt(whole.blocks, anchor)
+    if not isinstance(start, Heading) and start not in blocks[:1]:
+        blocks = (start, *blocks)
+    return replace(whole, title="", properties=(), blocks=blocks)
