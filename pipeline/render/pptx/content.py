@@ -99,7 +99,8 @@ class Content:
                 yield Para(self._runs(title), subhead=True, panel=panel)
                 yield from self.pieces(blocks, Para((), panel=panel))
             case tree.CodeBlock(text, language, title):
-                yield self._listing(text, language, title)
+                if text.strip() or title:
+                    yield self._listing(text, language, title)
             case tree.MathBlock(tex):
                 yield self._formula(tex)
             case tree.Diagram():

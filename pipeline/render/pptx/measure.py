@@ -12,9 +12,9 @@ from pipeline.render.pptx.model import Format, Run, Runs
 LEADING = 1.2  # PowerPoint's single spacing, whatever the font
 
 _SAFETY = 1.015
+# Where one of these is missing, a font with the same widths stands in; for any other, it may be a wider one.
 _NO_WIDER_THAN_ARIAL = re.compile(
-    r"(?i)(arial(?! black| rounded)|helvetica|calibri|carlito|liberation s|times|cambria|candara|corbel"
-    r"|garamond|gill sans|source s|aptos|tw cen)"
+    r"(?i)(arial|helvetica|calibri|carlito|liberation s[ae]\w+|times new roman)$"
 )
 _WIDE = re.compile(r"(?i)(verdana|dejavu|montserrat|courier|lucida|bookman|.*(black|mono|wide|extended))")
 _CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
@@ -24,12 +24,13 @@ _OPENERS = "（《「『【“‘"
 _WORD = re.compile(f"\n|(?:[{_OPENERS}]*[{_CJK}][{_CLOSERS}]*|[^ \n{_CJK}]+) *| +")
 _WIDE_LETTER = re.compile(f"[{_CJK}]")
 _SCRIPT_GAP = 0.25  # ems, which LibreOffice puts between ideographs and other letters
+_TALL = re.compile("[\u0590-\u1cff\u2600-\U0003ffff]")
 _BREAKABLE = re.compile(f"[ \n{_CJK}]")
 
 
 def breadth(typeface: str) -> float:
     """How much wider than Arial to take a font to be; we have only its name."""
-    return 1 if _NO_WIDER_THAN_ARIAL.match(typeface) else 1.3 if _WIDE.match(typeface) else 1.13
+    return 1 if _NO_WIDER_THAN_ARIAL.match(typeface) else 1.3 if _WIDE.match(typeface) else 1.17
 
 
 @lru_cache(maxsize=2048)
@@ -86,6 +87,12 @@ def line_height(runs: Runs, look: Format) -> float:
 
 def height(runs: Runs, width: float, look: Format) -> float:
     return len(line_starts(runs, width, look)) * line_height(runs, look)
+
+
+def in_cell(runs: Runs, look: Format) -> Format:
+    """In a table, LibreOffice spaces lines as their font asks, and fonts for other scripts ask for more."""
+    tall = any(not run.text.isascii() and _TALL.search(run.text) for run in runs)
+    return replace(look, spacing=1.22) if tall else look
 
 
 def divide(runs: Runs, width: float, look: Format, most: float) -> list[Runs]:

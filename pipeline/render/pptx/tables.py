@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from pipeline.render.pptx.measure import cut, divide, ems, height, longest_word, room
+from pipeline.render.pptx.measure import cut, divide, ems, height, in_cell, longest_word, room
 from pipeline.render.pptx.model import Cells, Format, Grid, Ruling, Runs, TableRow, words
 
 READABLE = 12
@@ -106,7 +106,10 @@ def _ruled(grid: Grid, widths: list[float], tallest: float, look: Format, size: 
     padding = 2 * row_padding(size) + 1
 
     def measured(cells: Cells, look: Format) -> float:
-        return max(height(cell, width, look) for cell, width in zip(cells, inner, strict=True)) + padding
+        return (
+            max(height(cell, width, in_cell(cell, look)) for cell, width in zip(cells, inner, strict=True))
+            + padding
+        )
 
     head = measured(grid.head, bold) if grid.head else 0
     if head > tallest / 2 or not grid.rows:
@@ -121,6 +124,8 @@ def _ruled(grid: Grid, widths: list[float], tallest: float, look: Format, size: 
             yield TableRow(ruling, cells, whole, totals)
             continue
         most = (tallest - head - padding) * 0.85
-        columns = [divide(cell, width, weight, most) for cell, width in zip(cells, inner, strict=True)]
+        columns = [
+            divide(cell, width, in_cell(cell, weight), most) for cell, width in zip(cells, inner, strict=True)
+        ]
         for part in zip_longest(*columns, fillvalue=()):
             yield TableRow(ruling, part, measured(part, weight), totals)

@@ -1,0 +1,66 @@
+"""Native charts, read back from a deck by another library."""
+
+from io import BytesIO
+
+import pytest
+from openpyxl import load_workbook
+from pptx import Presentation
+
+from pipeline.document.theme import Theme
+from pipeline.document.tree import Chart, Column, Series
+from pipeline.render.office.chart import Cells, chart_xml
+from tests.render.office import assert_sound
+
+_DATA = "name,sales,cost\n=1+1,$10.50,$4.00\n007,$20.00,\nA & B,$30.25,$9.00\n"
+_AXES = {
+    "bar": ("name", "sales"),
+    "line": ("name", "[sales, cost]"),
+    "area": ("name", "[sales, cost]"),
+    "pie": ("name", "sales"),
+    "scatter": ("sales", "cost"),
+}
+
+
+@pytest.fixture(scope="module")
+def path(new_project):
+    block = "## {0}\n\n```chart\ntype: {0}\ndata: raw/d.csv\nx: {1}\ny: {2}\n```\n\n"
+    page = "".join(block.format(kind, *axes) for kind, axes in _AXES.items())
+    return new_project().bake("pptx", {"wiki/page.md": page, "raw/d.csv": _DATA})
+
+
+@pytest.fixture(scope="module")
+def charts(path):
+    shapes = [shape for slide in Presentation(path).slides for shape in slide.shapes]
+    return dict(
+        zip(_AXES, [shape.chart for shape in shapes if getattr(shape, "has_chart", False)], strict=True)
+    )
+
+
+def test_every_kind_is_sound(path, charts):
+    assert_sound(path)
+    kinds = [chart.chart_type.name for chart in charts.values()]
+    assert kinds == ["COLUMN_CLUSTERED", "LINE_MARKERS", "AREA", "PIE", "XY_SCATTER"]
+
+
+def test_values_are_cached_with_their_gaps_and_format(charts):
+    (plot,) = charts["line"].plots
+    assert list(plot.categories) == ["=1+1", "007", "A & B"]
+    assert [series.values for series in plot.series] == [(10.5, 20, 30.25), (4, None, 9)]
+    assert "$" in charts["line"].value_axis.tick_labels.number_format
+
+
+def test_the_workbook_holds_the_same_and_text_stays_text(charts):
+    sheet = load_workbook(BytesIO(charts["line"].part.chart_workbook.xlsx_part.blob))["Data"]
+    assert list(sheet.values)[1:] == [("=1+1", 10.5, 4), ("007", 20, None), ("A & B", 30.25, 9)]
+    assert sheet["A2"].data_type == "s"
+
+
+def test_a_legend_is_shown_only_where_colours_need_one(charts):
+    assert [kind for kind, chart in charts.items() if chart.has_legend] == ["line", "area", "pie"]
+
+
+def test_a_chart_may_read_a_sheet_of_its_own_workbook():
+    chart = Chart("bar", Column("x"), ("a", "b"), (Series(Column("y", "number"), (1, 2)),))
+    xml = chart_xml(chart, Theme(), cells=Cells("Q3's", 4, 25)).decode().replace("&#39;", "'")
+    assert "'Q3''s'!$Z$5:$Z$6" in xml and "'Q3''s'!$AA$5:$AA$6" in xml
+    assert "externalData" not in xml
