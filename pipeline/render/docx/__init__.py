@@ -34,26 +34,24 @@ def render(report: Report, document: Document) -> bytes:
     context = Context(report, document, outline, shell)
     notes = Footnotes(context)
     upright = (shell.width, shell.height)
-    flow = Flow(context, InlineWriter(context, shell.links, notes.add, in_notes=False), upright)
+    flow = Flow(context, InlineWriter(context, shell.links, notes.add), upright)
 
     closing = (Heading(1, (context.labels.sources,)),) if document.sources else ()
-    text = matter.title(context, cover=cover)
+    body = [matter.title(context, cover=cover)]
     if entries:
         entries += closing
         flow.names = {id(entry): f"_Toc{900_000_000 + index}" for index, entry in enumerate(entries)}
-        text += matter.contents(context, entries, flow.names, new_page=cover) + paragraph("Gap")
+        body += [matter.contents(context, entries, flow.names, new_page=cover), paragraph("Gap")]
 
     runs = stretches(document.blocks, shell.width) if shell.sideways else [(False, document.blocks)]
     if not runs or (long and runs[0][0]):
         runs.insert(0, (False, ()))
     flow.new_page = long and bool(runs[0][1])
-    body = []
     for index, (sideways, blocks) in enumerate(runs):
         last = index == len(runs) - 1
         flow.room = shell.sideways if sideways and shell.sideways else upright
         flow.write(blocks + closing if last else blocks)
-        text += flow.finish() + (matter.sources(context) if last else "")
+        body += flow.finish()
         section = shell.section(sideways, index == 0)
-        body += [shell.restyle(text), section if last else paragraph("Gap", section=section)]
-        text = ""
-    return shell.close(document, "".join(body), notes.written, notes.links)
+        body.append(matter.sources(context) + section if last else paragraph("Gap", section=section))
+    return shell.close(document, body, notes.written, notes.links)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, assert_never
 
+from pipeline.diagnostics import problem
 from pipeline.document.text import plain
 from pipeline.document.theme import LINE
 from pipeline.document.tree import (
@@ -26,15 +27,15 @@ from pipeline.document.tree import (
     Target,
 )
 from pipeline.document.values import as_table
+from pipeline.render.docx.code import code_lines, code_style
 from pipeline.render.docx.context import Context
 from pipeline.render.docx.drawings import Room
 from pipeline.render.docx.inlines import InlineWriter
-from pipeline.render.docx.markup import POINT, field, indentation, paragraph
+from pipeline.render.docx.markup import field, indentation, paragraph
 from pipeline.render.docx.numbering import STEP, Kind, check_box, list_style
-from pipeline.render.docx.runs import PLAIN, Look, reads_leftwards, runs
+from pipeline.render.docx.runs import Look, reads_leftwards, runs
 from pipeline.render.docx.styles import CODE_INSET, QUOTE_INSET
 from pipeline.render.docx.tables import BOX_PADDING, box_xml, table_xml
-from pipeline.render.highlight import COLOURS, tokens
 from pipeline.render.math import to_omml
 
 _SPACE_AFTER = {"table": 200, "list": 140}  # neither has any of its own, so the next paragraph supplies it
@@ -42,9 +43,7 @@ _NARROWEST = 3000  # nesting indents no further once the text is this narrow
 _MOST_BOXES = 4
 _CAPTION_ROOM = 1400  # below a picture that is as tall as the page allows
 _SHORT_BOX = 600  # characters: it is not split between pages
-_SHORT_CODE = 8  # lines: likewise
-_CODE_LETTER = 0.602 * POINT  # the width of a letter for each point of its size
-_TOKENS = {"": PLAIN} | {kind: Look(f"Code{kind.title()}") for kind in COLOURS}
+_MOST_CELLS = 1_000_000  # at 200 bytes each; Word opens no more than 512 MB of XML
 NOTE_STYLE = "FootnoteText"
 
 
@@ -70,11 +69,11 @@ class Flow:
         self._out: list[str] = []
         self._last = ""  # table, list, or a style with borders
 
-    def finish(self) -> str:
+    def finish(self) -> list[str]:
         """A cell, a footnote and a section must each end with a paragraph."""
         if self.lead or self._last == "table" or not self._out:
             self._put(self._style if self.lead else "Gap", spaced=True)
-        written, self._out = "".join(self._out), []
+        written, self._out = self._out, []
         return written
 
     def write(self, blocks: Blocks, indent: Indent = _MARGIN) -> None:
@@ -100,6 +99,9 @@ class Flow:
                 self._code(block, indent.left)
             case Table():
                 self._table(block, None, indent.left)
+            case DataTable(columns, rows) if len(columns) * len(rows) > _MOST_CELLS:
+                message = f"this table is too large for Word, at over {_MOST_CELLS:,} cells"
+                raise problem(block.at, message, "narrow it with a query, or build it as xlsx")
             case DataTable():
                 self._table(as_table(block, context.labels.total), block.source, indent.left)
             case Target(anchor):
@@ -222,16 +224,8 @@ class Flow:
         self._set_apart("code", "table")
         if block.title:
             self._text("CodeTitle", (block.title,), left, spaced=True)
-        text = block.text.removesuffix("\n")
-        lines = tokens(text, block.language)
-        # Smaller type keeps a wide listing, or a drawing made of letters, from wrapping.
-        room = (self.room[0] - left - 2 * CODE_INSET) / _CODE_LETTER
-        style = "SourceCodeSmall" if 9 * max(map(len, text.split("\n"))) > room else "SourceCode"
-        inset = left and left + CODE_INSET
-        last = len(lines) - 1
-        for index, parts in enumerate(lines):
-            content = "".join([runs(words, _TOKENS[kind]) for kind, words in parts])
-            keep = index < last and (last < _SHORT_CODE or index < 2 or index == last - 1)
+        style, inset = code_style(block, self.room[0] - left), left and left + CODE_INSET
+        for content, keep in code_lines(block):
             self._put(style, content, inset, keep=keep and not self._nesting, spaced=True)
         self._last = "code"
 
@@ -261,7 +255,11 @@ class Flow:
         if table.caption:
             self._caption("Caption", self._context.labels.table, table.caption, source, left)
             source = None
-        if table.aligns and (table.head or table.rows):
+        if self._style == NOTE_STYLE:
+            # LibreOffice loses the first row of a table in a footnote.
+            for row in filter(None, (table.head, *table.rows, table.foot)):
+                self._text(NOTE_STYLE, tuple(part for cell in row for part in (" | ", *cell))[1:], left)
+        elif table.aligns and (table.head or table.rows):
             rtl, width = self._context.right_to_left, self.room[0] - left
             for band in table_xml(table, self._line, left, width, rtl=rtl, keep=bool(source)):
                 self._put_table(band)
@@ -301,7 +299,7 @@ class Flow:
                 self._context, self._line, room, "CalloutText" if title else "QuoteText", self._nesting + 1
             )
             inner.write(box.blocks)
-            body = inner.finish() if box.blocks else ""
+            body = "".join(inner.finish()) if box.blocks else ""
             whole = short and "<w:drawing>" not in body and "<w:br/>" not in body
             self._put_table(box_xml(head, body, colour, indent.left, width, rtl=rtl, whole=whole))
 

@@ -74,6 +74,8 @@ def from_template(document: Document) -> Shell:
     adopt_styles(shell, styles, lists, sample, document)
     shell.add("styles", serialise(styles))
     shell.add("settings", _settings(parts[own["settings"]]) if "settings" in own else shells.settings(faces))
+    if "fontTable" not in own:
+        shell.add("fontTable", shells.font_table(faces))
     numbered = any(
         b"PAGE" in parts[link.target] for link in links if link.identifier in named and not link.external
     )

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from itertools import groupby
 from typing import Any, assert_never
 
 from pipeline.diagnostics import NOWHERE
+from pipeline.document.flow import as_inlines
 from pipeline.document.text import plain
 from pipeline.document.tree import (
     Blocks,
@@ -43,15 +43,13 @@ _NOT_IN_ADDRESS = re.compile(r'[\s"<>\\^`{|}]|%(?![0-9a-fA-F]{2})')
 
 
 class InlineWriter:
-    """For one part: the body, or the footnotes. `note` takes a footnote's blocks, and gives its mark."""
+    """For one part. `note` takes a footnote's blocks and gives its mark; in a footnote there is none."""
 
-    def __init__(
-        self, context: Context, links: Relationships, note: Callable[[Blocks], str], *, in_notes: bool
-    ) -> None:
+    def __init__(self, context: Context, links: Relationships, note: Callable[[Blocks], str] | None) -> None:
         self.links = links
         self.at = NOWHERE
         self.room: Room = (context.shell.width, context.shell.height)
-        self._context, self._note, self.in_notes = context, note, in_notes
+        self._context, self._note = context, note
 
     def write(self, inlines: Inlines, look: Look = PLAIN) -> str:
         if len(inlines) == 1 and type(inlines[0]) is str:
@@ -121,18 +119,16 @@ class InlineWriter:
 
     def _marks(self, marks: list[Note | Cite], *, alone: bool) -> str:
         """Citations side by side share a footnote. A comma keeps notes 1 and 2 from reading as 12."""
-        out = []
-        for are_cites, group in groupby(marks, lambda mark: isinstance(mark, Cite)):
-            together = list(group)
-            cites = {(cite.source, cite.place): cite for cite in together if isinstance(cite, Cite)}
-            if not are_cites:
-                out += [self._note(note.blocks) for note in together if isinstance(note, Note)]
-            elif self.in_notes:
-                sources = runs("; ").join(map(self.citation, cites.values()))
-                out.append(sources if alone else runs(" (") + sources + runs(")"))
-            else:
-                out.append(self._note((Paragraph(tuple(cites.values()), self.at),)))
-        return ("" if self.in_notes else runs(",", _RAISED)).join(out)
+        cites = tuple({(mark.source, mark.place): mark for mark in marks if isinstance(mark, Cite)}.values())
+        notes = [mark.blocks for mark in marks if isinstance(mark, Note)]
+        if self._note:
+            notes += [(Paragraph(cites, self.at),)] if cites else []
+            return runs(",", _RAISED).join(map(self._note, notes))
+        # Word allows no footnote within another.
+        asides = runs("; ").join(
+            [*(self.write(as_inlines(note)) for note in notes), *map(self.citation, cites)]
+        )
+        return asides if alone else runs(" (") + asides + runs(")")
 
 
 @cache

@@ -58,7 +58,9 @@ class Shell:
             return xml
         return _STYLE_USE.sub(lambda use: use[1] + self.style_ids.get(use[2], use[2]), xml)
 
-    def close(self, document: Document, body: str, notes: list[str], note_links: Relationships) -> bytes:
+    def close(
+        self, document: Document, body: list[str], notes: list[str], note_links: Relationships
+    ) -> bytes:
         self.add("footnotes", root("footnotes", fill("separators") + self.restyle("".join(notes))))
         lists = self.lists.replace(DEFINITIONS, self.restyle("".join(self.numbering.definitions)))
         self.add("numbering", lists.replace(INSTANCES, "".join(self.numbering.instances)))
@@ -69,7 +71,9 @@ class Shell:
         for part, links in (("", self.package_links), (MAIN, self.links), ("word/footnotes.xml", note_links)):
             if links.ids:
                 self.parts[package.relationships_name(part)] = links.xml()
-        self.parts[MAIN] = root("document", f"{self.background}<w:body>{body}</w:body>")
+        # Encoded a piece at a time: one emoji would make Python hold the whole text at four bytes a letter.
+        opening, ending = root("document", f"{self.background}<w:body>\0</w:body>").split("\0")
+        self.parts[MAIN] = b"".join(map(str.encode, (opening, *map(self.restyle, body), ending)))
         self.parts[package.CORE] = package.core_properties(document)
         self.parts[package.CONTENT_TYPES] = package.content_types(self.types, self.extensions)
         return package.write(self.parts)
@@ -109,7 +113,7 @@ def blank(document: Document, *, cover: bool) -> Shell:
     named = styles(theme, shell.numbering, shell.width, heading_font)
     shell.add("styles", root("styles", fill("defaults", fonts=faces) + named))
     shell.add("settings", settings(faces))
-    shell.add("fontTable", root("fonts", fill("font-table", fonts=faces)))
+    shell.add("fontTable", font_table(faces))
     colours = {"ink": INK, "muted": MUTED, "panel": PANEL, "accent": theme.ink_accent}
     series = [theme.series(index) for index in range(6)]
     shell.add(
@@ -126,6 +130,11 @@ def escaped_fonts(document: Document) -> Fonts:
 def settings(faces: Fonts) -> str:
     shared = {"separators": fill("separator-references"), "compatibility": fill("compatibility")}
     return root("settings", fill("settings", fonts=faces, **shared))
+
+
+def font_table(faces: Fonts) -> str:
+    """Says that the code font has a fixed pitch, so that its stand-in has one too."""
+    return root("fonts", fill("font-table", fonts=faces))
 
 
 def margin(shell: Shell, kind: str, pages: str, content: str) -> str:

@@ -6,7 +6,7 @@ from pipeline.document.theme import INK, LINE, MUTED, PANEL, Theme, mix
 from pipeline.render.docx.markup import fill, font
 from pipeline.render.docx.numbering import STEP, STYLED_LEVELS, Kind, Numbering, list_style
 from pipeline.render.highlight import COLOURS
-from pipeline.render.office.fonts import MONO
+from pipeline.render.office.fonts import LATIN, MONO
 
 CODE_INSET = 130  # Word draws a paragraph's border outside its indent
 QUOTE_INSET = 220
@@ -27,6 +27,8 @@ def styles(theme: Theme, numbering: Numbering, width: int, heading_font: str) ->
         brand=theme.accent,
         wash=mix(theme.accent, "FFFFFF", 0.88),
         heading_font=heading_font,
+        # Without it on Normal, LibreOffice sets the code in a table in the default font.
+        body_font=font(theme.font or LATIN),
         code_font=font(theme.code_font or MONO),
         title_size=56 if width > 7000 else 44,
         code_inset=CODE_INSET,

@@ -1,5 +1,9 @@
 """Tables, and the one-column tables that hold a callout or a quotation."""
 
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
 from pipeline.document.text import plain
 from pipeline.document.theme import tint
 from pipeline.document.tree import Row, Table
@@ -9,28 +13,36 @@ from pipeline.render.docx.markup import POINT, fill, paragraph
 from pipeline.render.docx.runs import reads_leftwards
 
 BOX_PADDING = 180
+_MOST_ROWS = 30_000  # Word's limit is 32,767
 _KEPT_TOGETHER = 5  # rows
 _UNSPLIT_LINES = 10  # Word cuts off a row that may not split and is taller than the page
 _UNSPLIT = "<w:cantSplit/>"
 
 
 def table_xml(table: Table, line: InlineWriter, left: int, width: int, *, rtl: bool, keep: bool) -> list[str]:
-    """One table, or several if it is too wide. With `keep` it stays on the page of what follows it."""
+    """One table, or several if it is too large. With `keep` it stays on the page of what follows it."""
     type_, bands = arrange(needs(table), width)
     rtl = reads_leftwards(" ".join(map(plain, table.head or table.rows[0])), rtl)
     return [
         _table(
             "ReportTable",
-            _Rows(table, line, band, type_, rtl).write(keep),
+            _Rows(piece, line, band, type_, rtl).write(keep),
             band.widths,
             left,
             rtl=rtl,
             padding=fill("padding", top=55, side=type_.padding, bottom=55),
             head=bool(table.head),
-            foot=bool(table.foot),
+            foot=bool(piece.foot),
         )
         for band in bands
+        for piece in _pieces(table)
     ]
+
+
+def _pieces(table: Table) -> Iterator[Table]:
+    for start in range(0, len(table.rows) or 1, _MOST_ROWS):
+        end = start + _MOST_ROWS
+        yield replace(table, rows=table.rows[start:end], foot=table.foot if end >= len(table.rows) else ())
 
 
 def box_xml(title: str, body: str, colour: str, left: int, width: int, *, rtl: bool, whole: bool) -> str:
@@ -92,9 +104,8 @@ class _Rows:
             _cell(paragraph(self._style, content, keep=keep and short, rtl=rtl, align=align), width)
             for content, width, align, rtl in cells
         )
-        # Word does not show a footnote that is referred to from a repeating row,
-        # and LibreOffice loses a repeating row that is itself in a footnote.
-        repeats = head and short and not line.in_notes and "<w:footnoteReference " not in xml
+        # Word does not show a footnote that is referred to from a repeating row.
+        repeats = head and short and "<w:footnoteReference " not in xml
         return _row(xml, (_UNSPLIT if short else "") + ("<w:tblHeader/>" if repeats else ""))
 
 

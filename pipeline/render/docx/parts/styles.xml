@@ -14,7 +14,8 @@
 
 <!-- styles -->
 <w:style w:type="paragraph" w:default="1" w:styleId="Normal">
-  <w:name w:val="Normal"/><w:qFormat/><w:pPr><w:widowControl/></w:pPr><w:rPr><w:color w:val="{ink}"/></w:rPr>
+  <w:name w:val="Normal"/><w:qFormat/><w:pPr><w:widowControl/></w:pPr>
+  <w:rPr>{body_font}<w:color w:val="{ink}"/></w:rPr>
 </w:style>
 <w:style w:type="character" w:default="1" w:styleId="DefaultParagraphFont">
   <w:name w:val="Default Paragraph Font"/><w:semiHidden/>
