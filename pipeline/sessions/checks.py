@@ -16,7 +16,8 @@ _DATA = re.compile(r"""(?im)^[ \t>]*["']?data["']?[ \t]*:[ \t]*["']?([^#"'\n]*)"
 class Shown:
     """The sources that a session saw, itself or through a draft's citations, and the places in them."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], pictures: Sequence[tuple[str, str]] = ()) -> None:
+        """Each of `pictures` is the source and the place that shows it."""
         self.purpose = {document.name for document in documents if document.kind == "purpose"}
         self._places: dict[str, dict[str, str]] = {}
         for document in documents:
@@ -27,6 +28,8 @@ class Shown:
                 cited = [(document.name, passage.place) for passage in document.passages]
             for path, place in cited:
                 self._places.setdefault(path, {})[_folded(place)] = place
+        for path, place in pictures:
+            self._places.setdefault(path, {})[_folded(place)] = place
         self._by_name: dict[str, list[str]] = {}
         for path in self._places:
             file = PurePosixPath(path.casefold())

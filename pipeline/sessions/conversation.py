@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from pipeline.sessions.choice import Choice
 from pipeline.sessions.prompts import wording
-from pipeline.sessions.providers.protocol import Fault, Json, Prompt, Request, Usage
+from pipeline.sessions.providers.protocol import Fault, Json, Picture, Prompt, Request, Usage
 from pipeline.sessions.switchboard import Switchboard
 
 _MOST_PARTS = 4
@@ -17,11 +17,11 @@ class Conversation:
         self._board, self._choice = board, choice
         self._request = Request(system=system, messages=(), max_tokens=choice.model.max_output)
 
-    def ask(self, prompt: str, schema: Json | None = None) -> str:
+    def ask(self, prompt: str, schema: Json | None = None, pictures: tuple[Picture, ...] = ()) -> str:
         """The model's whole answer. Asking again goes on with the same conversation."""
         text = ""
         for _ in range(_MOST_PARTS):
-            messages = (*self._request.messages, Prompt(prompt))
+            messages = (*self._request.messages, Prompt(prompt, pictures))
             reply = self._board.call(self._choice, replace(self._request, messages=messages, schema=schema))
             self._request = replace(self._request, messages=(*messages, reply))
             self.usage += reply.usage
@@ -34,7 +34,7 @@ class Conversation:
                 return text
             if not reply.text.strip():
                 break
-            prompt = wording("continue")
+            prompt, pictures = wording("continue"), ()
         message = f"was cut off at its limit of {self._request.max_tokens:,} tokens, and did not finish"
         raise Fault("rejected", message, "ask for less, or raise the model's `max_output` in wikibake.yaml")
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline.document.text import plain
-from pipeline.document.tree import Block, DataTable, Heading, Page, Paragraph, Target
-from pipeline.document.write import to_markdown
+from pipeline.document.tree import Block, DataTable, Figure, Heading, Image, Page, Paragraph, Target
+from pipeline.document.write import Writer
 
 Kind = Literal["purpose", "source", "draft"]
 
@@ -19,13 +19,15 @@ _WHOLE_TABLE, _FIRST_ROWS = 100, 20
 _BREAKS = ((1, r"\Z"), (200, "\n\n"), (1, "\n"), (1, "[ 。]"), (1, ""))
 _SLICE = re.compile("|".join(f".{{{least},{_PASSAGE}}}{end}" for least, end in _BREAKS), re.DOTALL)
 _TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+\n")
-_OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|task)\b)")
+_OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|picture|task)\b)")
 
 
 class Passage(Struct, frozen=True):
     text: str
     place: str = ""  # the heading, page or sheet that it is under
     lead_in: str = ""  # its heading and its table's header, for when the passage before it is left out
+    pictures: tuple[str, ...] = ()  # those of its place, if it is the first passage there
+    wordless: bool = False  # its place holds nothing but pictures, as a scanned page does
 
 
 class Document(Struct, frozen=True):
@@ -41,17 +43,38 @@ class Document(Struct, frozen=True):
         return _OUR_TAGS.sub("&lt;", "".join(passage.text for passage in self.passages).strip())
 
 
+class _NotingPictures(Writer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pictures: list[str] = []
+
+    def image(self, image: Image) -> str:
+        self.pictures.append(image.source)
+        return super().image(image)
+
+
 def from_page(kind: Kind, page: Page) -> Document:
     passages: list[Passage] = []
     if properties := "".join(f"{key}: {value}\n" for key, value in page.properties):
         passages += _passages(f"{properties}\n", "")
     for place, blocks in _sections(page):
-        passages += _passages(f"{to_markdown(tuple(blocks)).strip()}\n\n", place)
+        writer = _NotingPictures()
+        first, *rest = _passages(f"{writer.document(tuple(blocks)).strip()}\n\n", place)
+        wordless = all(isinstance(block, Figure) or block == _marker(place) for block in blocks)
+        passages += [replace(first, pictures=tuple(writer.pictures), wordless=wordless), *rest]
     return Document(kind, page.path, page.title, tuple(passages))
 
 
 def from_draft(session: str, title: str, text: str, files: list[str]) -> Document:
     return Document("draft", session, title, tuple(_passages(text, "")), tuple(files))
+
+
+def from_root(name: str, description: str) -> Document:
+    return Document("purpose", f"{name}/", f"The folder {name}", tuple(_passages(description, "")))
+
+
+def _marker(place: str) -> Paragraph:
+    return Paragraph((f"({place})",))
 
 
 def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
@@ -64,7 +87,7 @@ def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
             place, blocks = starts, []
         match block:
             case Target():
-                blocks += [Paragraph((f"({place})",))] if starts else []
+                blocks += [_marker(place)] if starts else []
             case DataTable(rows=rows) if len(rows) > _WHOLE_TABLE:
                 size = f"This table has {len(rows):,} rows. Only the first {_FIRST_ROWS} are shown."
                 # Totals of the first rows alone would be taken for the whole table's.

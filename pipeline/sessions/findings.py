@@ -1,6 +1,7 @@
 """Telling the user what the checks took out of a text, on every build and not only the first."""
 
 from collections.abc import Iterator, Mapping
+from typing import Literal
 
 from pipeline.diagnostics import Diagnostic, Place, Severity, count
 
@@ -11,12 +12,41 @@ _FINDINGS: dict[str, tuple[str, str, Severity]] = {
     "sentences_removed": ("sentence", "that no source bears out", "note"),
 }
 
+# Why a picture was not sent. It is counted in the lock as `REASON PATH`.
+Unseen = Literal["unread", "unshown", "unsent", "damaged"]
+
+VISION_HINT = "use a model that reads pictures: a hosted one, or yours with `vision: true` in wikibake.yaml"
+_BLIND = "the model does not read pictures"
+_UNSEEN: dict[str, tuple[str, str, Severity]] = {
+    "unread": (_BLIND, VISION_HINT, "warning"),
+    "unshown": (_BLIND, VISION_HINT, "note"),
+    "unsent": (
+        "there were more than one call can hold",
+        "split the work with `for_each`, or use a model with a larger `context`",
+        "warning",
+    ),
+    "damaged": ("damaged, too large, or of a kind that cannot be read", "save it as PNG or JPEG", "warning"),
+}
+
+
+def unseen(counts: Mapping[str, int]) -> Iterator[tuple[str, str, int]]:
+    """Each reason, with a file and how many of its pictures were not sent."""
+    for key, number in counts.items():
+        why, _, file = key.partition(" ")
+        if why in _UNSEEN:
+            yield why, file, number
+
 
 def findings(path: str, counts: Mapping[str, int]) -> Iterator[Diagnostic]:
     for key, (noun, which, severity) in _FINDINGS.items():
         if number := counts.get(key):
             hint = "read the text; an edit to it ends this message" if severity == "warning" else ""
             yield Diagnostic(Place(path), f"left out {count(number, noun)} {which}", hint, severity)
+    for why, file, number in unseen(counts):
+        cause, hint, severity = _UNSEEN[why]
+        yield Diagnostic(
+            Place(file), f"{count(number, 'picture')} went unread for {path}: {cause}", hint, severity
+        )
     if counts.get("sentences_quoted"):
         message = "only quotes its sources: they bore out none of the model's own words"
         yield Diagnostic(Place(path), message, "reword the prompt, or use a larger model", "warning")

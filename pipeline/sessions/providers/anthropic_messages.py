@@ -86,9 +86,16 @@ def _body(request: Request) -> dict[str, Any]:
 
 def _blocks(message: Message) -> list[Json]:
     match message:
-        case Prompt(text, pictures):
-            sources = ({"type": "base64", "media_type": it.media_type, "data": it.base64} for it in pictures)
-            return [*({"type": "image", "source": it} for it in sources), {"type": "text", "text": text}]
+        case Prompt():
+            return [
+                {"type": "text", "text": it}
+                if isinstance(it, str)
+                else {
+                    "type": "image",
+                    "source": {"type": "base64", "media_type": it.media_type, "data": it.base64},
+                }
+                for it in message.parts
+            ]
         case Reply():
             # The API sends empty text blocks, but refuses them.
             return [block for block in message.verbatim if block.get("text") != ""]

@@ -39,8 +39,13 @@ def chat_body(request: Request) -> Json:
 def _message(message: Message) -> Json:
     match message:
         case Prompt(text, pictures):
-            images = [{"type": "image_url", "image_url": {"url": picture.url}} for picture in pictures]
-            return {"role": "user", "content": [*images, {"type": "text", "text": text}] if images else text}
+            parts = [
+                {"type": "text", "text": it}
+                if isinstance(it, str)
+                else {"type": "image_url", "image_url": {"url": it.url}}
+                for it in message.parts
+            ]
+            return {"role": "user", "content": parts if pictures else text}
         case Reply():
             return message.verbatim[0]
         case ToolResult(call, text):

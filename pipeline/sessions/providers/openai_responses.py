@@ -73,9 +73,14 @@ def _body(request: Request) -> dict[str, Any]:
 
 def _items(message: Message) -> list[Json]:
     match message:
-        case Prompt(text, pictures):
-            images = [{"type": "input_image", "image_url": it.url, "detail": "auto"} for it in pictures]
-            return [{"role": "user", "content": [*images, {"type": "input_text", "text": text}]}]
+        case Prompt():
+            parts = [
+                {"type": "input_text", "text": it}
+                if isinstance(it, str)
+                else {"type": "input_image", "image_url": it.url, "detail": "auto"}
+                for it in message.parts
+            ]
+            return [{"role": "user", "content": parts}]
         case Reply():
             return list(message.verbatim)
         case ToolResult(call, text):

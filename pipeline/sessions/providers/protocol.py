@@ -11,6 +11,7 @@ Json = dict[str, Any]
 class Picture(Struct, frozen=True):
     media_type: str
     data: bytes
+    label: str = ""  # the words that go just before it
 
     @property
     def base64(self) -> str:
@@ -46,6 +47,11 @@ class Prompt(Struct, frozen=True, tag=True):
 
     text: str
     pictures: tuple[Picture, ...] = ()
+
+    @property
+    def parts(self) -> list[str | Picture]:
+        """Pictures first, where models read them best."""
+        return [*(part for it in self.pictures for part in (it.label, it) if part), self.text]
 
 
 Stop = Literal["done", "cut off", "refused"]
