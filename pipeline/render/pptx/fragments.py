@@ -4,6 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from pipeline.render.office.fragments import fragments
 from pipeline.render.office.package import RELATIONSHIP_NS
 from pipeline.render.pptx.model import Box
 
@@ -38,6 +39,5 @@ def solid(colour: str, opacity: int = 100) -> str:
 
 @cache
 def _fragments() -> dict[str, str]:
-    text = "".join(path.read_text("utf-8") for path in Path(__file__).with_name("parts").glob("*.xml"))
-    _, *pairs = re.split(r"<!-- ([\w-]+)(?::.*)? -->", text.replace("{namespaces}", _DECLARATIONS))
-    return {name: re.sub(r"\n\s*", "", xml) for name, xml in zip(pairs[::2], pairs[1::2], strict=True)}
+    found = fragments(Path(__file__).with_name("parts"))
+    return {name: xml.replace("{namespaces}", _DECLARATIONS) for name, xml in found.items()}

@@ -37,7 +37,7 @@ def points(runs: Runs) -> list[Runs]:
 
 
 def harmonised(pieces: list[Piece]) -> list[Piece]:
-    """Under one heading all prose is bulleted or none is; and none, where it would be taken for a list's items."""
+    """Under one heading all prose is bulleted or none is; and none is, beside a real list."""
     markers = {piece.marker for piece in pieces if isinstance(piece, Para) and not piece.panel}
     if "point" not in markers:
         return pieces

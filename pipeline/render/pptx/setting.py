@@ -127,7 +127,7 @@ class Setter:
     def _atoms(self, piece: Para | Listing | Grid | Illustration | Formula | Plot) -> list[Atom]:
         match piece:
             case Para():
-                return list(self._paragraph(piece))
+                return [atom for atom in self._paragraph(piece) if _has_words(atom)]
             case Listing():
                 return self._hold_together(list(self._listing(piece)), 3)
             case Grid():
@@ -236,6 +236,10 @@ class Setter:
         if para.subhead:
             return replace(look, bold=True, colour=solid(self._palette.strong), before=look.before + 6)
         return look
+
+
+def _has_words(atom: Atom) -> bool:
+    return isinstance(atom.item, Line) and bool(words(atom.item.para.runs).strip(" \n"))
 
 
 def _lead_in(atoms: list[Atom], atom: Atom) -> float:

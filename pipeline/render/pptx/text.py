@@ -76,7 +76,8 @@ class Typist:
         written = []
         for run in runs:
             click = link(run) if run.url or run.jump or run.note else ""
-            settings = f"{self._properties(run.styles, run.colour, self._language(run.text), look, base)}{click}</a:rPr>"
+            opening = self._properties(run.styles, run.colour, self._language(run.text), look, base)
+            settings = f"{opening}{click}</a:rPr>"
             if run.text == "\n":
                 written.append(f"<a:br>{settings}</a:br>")
                 continue

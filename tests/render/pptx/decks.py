@@ -83,7 +83,7 @@ def assert_tidy(deck):
 
 
 def overflows(paths):
-    """Words that LibreOffice draws outside every shape or over each other, with shrinking to fit turned off."""
+    """Words that LibreOffice draws outside every shape or over each other, when it may not shrink them."""
     with TemporaryDirectory() as folder:
         copies = [Path(folder, f"{index}.pptx") for index in range(len(paths))]
         for copy, path in zip(copies, paths, strict=True):

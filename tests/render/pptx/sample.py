@@ -20,7 +20,8 @@ _SECTIONS = {
     "Highlights": (
         "- Revenue grew **18%**^[raw/sales.csv]\n"
         "- Two kilns[^a], see [[#Prose|Prose]] or [the site](https://example.com/?a=1&b=2)\n"
-        "  - `cone 10` & ==more== <b>\x1b\uffffheat</b>\n- [x] Done\n\n> [!notes]\n> Say hello.\n\n[^a]: Since May."
+        "  - `cone 10` & ==more== <b>\x1b\uffffheat</b>\n"
+        "- [x] Done\n\n> [!notes]\n> Say hello.\n\n[^a]: Since May."
     ),
     "Bullets": "\n".join(f"- Item {number}" for number in range(30)),
     "Steps": "\n".join(f"1. {SENTENCE.format(number)}" for number in range(30)),

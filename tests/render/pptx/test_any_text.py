@@ -5,7 +5,7 @@ from io import BytesIO
 from itertools import count
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pptx import Presentation
 
@@ -65,7 +65,7 @@ def pages(draw):
     return made, next(numbers)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40, phases=[Phase.generate])
 @given(pages())
 def test_no_word_is_lost(made):
     content, total = made

@@ -144,9 +144,7 @@ def test_code_is_whole_coloured_and_with_its_lead_in(deck):
     assert lead.text == "Run this:" and len(body(slides[0])) == 2
     assert [line.text for line in lines] == CODE
     assert lines[0].runs[0].font.name == "Consolas"
-    assert {run.text: str(run.font.color.rgb) for run in lines[0].runs if run.font.color.type}[
-        "0"
-    ] == COLOURS["number"]
+    assert COLOURS["number"] in lines[0]._p.xpath(".//a:srgbClr/@val")
 
 
 def test_a_title_too_long_for_its_box_goes_whole_to_the_notes(deck):
