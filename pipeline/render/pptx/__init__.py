@@ -30,7 +30,14 @@ def render(report: Report, document: Document) -> bytes:
     for part, slide in zip(reversed(parts), reversed(slides), strict=True):
         targets |= {mark.anchor: part for mark in slide.marks if mark.anchor}
     scripts = fonts(document)
-    deck = Deck(document, package, template.palette, Typist(scripts), scripts.right_to_left, targets)
+    deck = Deck(
+        document,
+        package,
+        template.palette,
+        Typist(scripts, template.palette.link),
+        scripts.right_to_left,
+        targets,
+    )
     notes_master = package.target(package.main, "notesMaster") or _add_notes_master(
         package, document, template
     )

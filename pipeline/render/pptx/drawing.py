@@ -126,7 +126,12 @@ class Drawing:
                 box = box._replace(x=box.x + _BAR * (edge.x == box.x), width=box.width - _BAR)
                 paint, side = solid(colour, 8), side - _BAR / 2
             look = _geometry(box) + paint
-            body = fill("body", side=emu(side), top=emu(top), anchor=text.anchor or "t")
+            body = fill(
+                "body",
+                side=emu(side),
+                top=emu(top),
+                anchor=text.anchor or ("ctr" if name == "Title" else "t"),
+            )
         if slot:
             return bar + self._placeholder(slot, name, paragraphs, look, body)
         return bar + fill("text-box", id=self._id(), name=name, look=look, body=body, paragraphs=paragraphs)

@@ -51,20 +51,24 @@ class Master:
 
     def slots(self, layout: Element) -> Iterator[Slot]:
         """Those that lie on the slide, and whose text runs across."""
+        # LibreOffice saves stock layouts, whose boxes ignore the master's design.
+        stock = (
+            self._styleless and sum(_family(h.get("type", "obj")) == "body" for _, h in _holders(layout)) < 2
+        )
         taken: set[str] = set()
         for shape, holder in _holders(layout):
             kind = holder.get("type", "obj")
             shapes = [found for found in (self._shapes.get(_family(kind)), shape) if found is not None]
             body = _attributes(find(found, "p:txBody/a:bodyPr") for found in shapes)
-            box = _box(shapes, self._slide)
+            box = _box(shapes[:1] if stock else shapes, self._slide)
             if box and body.get("vert", "horz") == "horz":
                 names = [name for name in ("type", "sz", "idx") if name in holder.attrib]
                 reference = " ".join(f'{name}="{escape(holder.get(name, ""))}"' for name in names)
                 text = "".join(run.text or "" for run in find_all(shape, "p:txBody/a:p/a:r/a:t"))
                 # With no index, or with another's, a slide's shape would not find its place in the layout.
                 index = holder.get("idx", "0")
-                moved = kind not in TITLES and (index == "0" or index in taken)
-                reference = "" if moved and index in taken else reference or 'idx="0"'
+                moved = stock or (kind not in TITLES and (index == "0" or index in taken))
+                reference = "" if kind not in TITLES and index in taken else reference or 'idx="0"'
                 taken |= set() if kind in TITLES else {index}
                 yield Slot(kind, reference, box, _inner(box, body), self.levels(kind, shapes), text, moved)
 

@@ -24,6 +24,7 @@ class Palette(NamedTuple):
     ink: str
     paper: str
     strong: str  # the accent, or failing that the nearest thing to it that reads on the background
+    link: str  # empty unless the theme's own colour for links would be lost on the background
 
 
 class _Found(NamedTuple):
@@ -222,4 +223,5 @@ def _palette(found: _Found, body: Slot) -> Palette:
     dark = light(named[1] if named else "tx1") > 0.45
     ink, paper = sorted(("tx1", "bg1"), key=light, reverse=dark)
     readable = (name for name in ("accent1", "tx2") if (light(name) > 0.22 if dark else light(name) < 0.24))
-    return Palette(dark, ink, paper, next(readable, ink))
+    strong = next(readable, ink)
+    return Palette(dark, ink, paper, strong, strong if dark and light("hlink") < 0.15 else "")

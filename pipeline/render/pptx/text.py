@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from pipeline.document.theme import HIGHLIGHT, INK
 from pipeline.render.office.fonts import Fonts
 from pipeline.render.office.package import escape
@@ -27,7 +29,8 @@ _ATTRIBUTES = {
 
 
 class Typist:
-    def __init__(self, fonts: Fonts) -> None:
+    def __init__(self, fonts: Fonts, link_colour: str) -> None:
+        self._link_colour = link_colour
         self._fonts = fonts
         self._properties = lru_cache(maxsize=None)(self._run_properties)
 
@@ -75,6 +78,8 @@ class Typist:
             return f'<a:endParaRPr sz="{round(look.size * 100)}"/>'
         written = []
         for run in runs:
+            if self._link_colour and (run.url or run.jump) and not run.colour:
+                run = replace(run, colour=self._link_colour)
             click = link(run) if run.url or run.jump or run.note else ""
             opening = self._properties(run.styles, run.colour, self._language(run.text), look, base)
             settings = f"{opening}{click}</a:rPr>"

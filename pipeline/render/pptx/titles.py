@@ -22,7 +22,9 @@ def fitted_text(
     slot: Slot, runs: Runs, suffix: str = "", smallest: float = _SMALLEST
 ) -> tuple[Text, tuple[Mark, ...]]:
     """Smaller if need be. What is too long even then is cut short, and given whole to the speaker."""
-    look, box = replace(slot.levels[0], bullet=""), slot.inner
+    look, box = slot.levels[0], slot.inner
+    if look.bullet:
+        look = replace(look, bullet="", margin=0, indent=0)
     tail = (Run(suffix),) if suffix else ()
 
     def fits(runs: Runs) -> bool:

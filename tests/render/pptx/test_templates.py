@@ -118,6 +118,11 @@ def test_code_is_light_on_a_dark_template(paths):
     assert min(brightness("dark_with_samples")) > 128 > max(brightness("bare_potx"))
 
 
+def test_links_can_be_read_on_a_dark_template(paths):
+    (slide,) = titled(Presentation(paths["dark_with_samples"]), "Highlights")
+    assert set(slide.element.xpath(".//a:rPr[a:hlinkClick]/a:solidFill/*/@val")) == {"tx1"}
+
+
 def test_content_keeps_to_the_templates_box(paths):
     shapes = [shape for slide in list(Presentation(paths["narrow"]).slides)[1:] for shape in body(slide)]
     assert all(Pt(200) <= shape.left and shape.top + shape.height <= Pt(431) for shape in shapes)
