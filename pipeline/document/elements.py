@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pipeline.diagnostics import Place, Report
 from pipeline.document import urls
 from pipeline.document.anchors import Anchors, slug
+from pipeline.document.cells import Cell, table_of
 from pipeline.document.flow import BLOCK_TYPES, Piece, as_blocks, as_inlines, joined, trimmed
 from pipeline.document.markup import INLINE_NOTE
 from pipeline.document.text import plain
@@ -27,7 +28,6 @@ from pipeline.document.tree import (
     Note,
     Paragraph,
     Quote,
-    Row,
     Rule,
     Style,
     Styled,
@@ -59,7 +59,6 @@ _DIVISIONS = _names(
     "p div section article main header footer nav aside center address body html form fieldset legend "
     "dl dd hgroup noscript"
 )
-_MOST_SPAN = 100
 _SPACES = re.compile(r"[ \t\r\n]{2,}|[\t\r]")
 
 VOID = _names("br hr img wbr input meta link base col source track embed area param")
@@ -255,41 +254,35 @@ def _table(element: Element) -> list[Part]:
     caption = _line(element.take("caption"))
     rows: list[list[Element]] = []
     strays: list[Part] = []
-    headed = False
+    heads = 0
     groups = element.take("thead", "tbody", "tr")
     for group in (*groups, *element.take("tfoot"), element):
         for row in [group] if group.name == "tr" else [*group.take("tr"), group]:
             if cells := row.take("td", "th"):
-                headed = headed if rows else group.name == "thead" or all(c.name == "th" for c in cells)
+                heads += heads == len(rows) and (group.name == "thead" or _is_header(cells, heads))
                 rows.append(cells)
             strays += row.parts
     before = as_blocks(loose(strays), element.at)
     if not rows:
         return [*before, *as_blocks(caption, element.at)]
-    grid = _spread(rows)
-    aligns = [_align(cell) for cell in rows[-1]] if len(rows[-1]) == len(grid[0]) else []
-    aligns += [""] * (len(grid[0]) - len(aligns))
-    head = grid[0] if headed else ()
-    return [*before, Table(tuple(aligns), head, grid[headed:], caption, at=element.at)]
+    spans = [
+        [
+            Cell(_line([c]), c.number("colspan", 1), c.number("rowspan", 1) or len(rows), _align(c))
+            for c in cells
+        ]
+        for cells in rows
+    ]
+    heads = heads if heads < len(rows) else 1
+    return [*before, table_of(spans, heads, caption, element.at)]
+
+
+def _is_header(cells: list[Element], above: int) -> bool:
+    """Its corner may be an empty `td`. Below a header, one wide `th` names a group of rows."""
+    is_group = above and len(cells) == 1 and cells[0].number("colspan", 1) > 1
+    named = cells[1:] if len(cells) > 1 and not _line(cells[:1]) else cells
+    return not is_group and all(cell.name == "th" for cell in named)
 
 
 def _align(cell: Element) -> Align:
     style = re.search(r"text-align:\s*(\w+)", cell.attributes.get("style", ""))
     return _ALIGNS.get((style[1] if style else cell.attributes.get("align", "")).lower(), "")
-
-
-def _spread(rows: list[list[Element]]) -> tuple[Row, ...]:
-    """A cell merged downwards is repeated in each row; one merged across is followed by empty ones."""
-    grid: list[dict[int, Inlines]] = [{} for _ in rows]
-    for number, cells in enumerate(rows):
-        column = 0
-        for cell in cells:
-            while column in grid[number]:
-                column += 1
-            content = _line([cell])
-            across = min(max(cell.number("colspan", 1), 1), _MOST_SPAN)
-            for row in grid[number : number + max(cell.number("rowspan", 1), 1)]:
-                for offset in range(across):
-                    row.setdefault(column + offset, () if offset else content)
-    width = max(max(row) for row in grid) + 1
-    return tuple(tuple(row.get(column, ()) for column in range(width)) for row in grid)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Literal, Protocol
+from unicodedata import normalize
 from urllib.parse import unquote
 
 import msgspec
@@ -106,6 +107,11 @@ class _Linker:
     def _path(self) -> str:
         return self._frames[-1].page.path
 
+    @property
+    def _is_written(self) -> bool:
+        """Whether this is Markdown. Other documents come from other people, and may not draw on the project."""
+        return self._project.kind(self._path) == "text"
+
     def _warn(self, line: int, message: str, hint: str) -> None:
         self._report.warn(Place(self._path, line or self._line), message, hint)
 
@@ -152,7 +158,7 @@ class _Linker:
                 caption, head = self._inlines(block.caption), self._row(block.head)
                 rows = tuple(map(self._row, block.rows))
                 return (Table(block.aligns, head, rows, caption, self._row(block.foot), block.at),)
-            case CodeBlock(language="chart" | "table") if self._project.kind(self._path) == "text":
+            case CodeBlock(language="chart" | "table") if self._is_written:
                 return self._block(self._project.compute(posixpath.dirname(self._path), block))
             case Chart(source=Cite() as cite) | DataTable(source=Cite() as cite):
                 self._cites[cite.source, cite.place] = None
@@ -287,7 +293,8 @@ class _Linker:
         if path is None:
             if link.children == (link.target,) and (url := urls.safe(link.target)):
                 return (Link(url, link.children),)
-            self._missing(link.target, link.line)
+            if self._is_written:  # a saved web page links to the rest of its site
+                self._missing(link.target, link.line)
             return self._inlines(link.children)
         anchor, children = path, link.children
         if place:
@@ -295,6 +302,8 @@ class _Linker:
                 anchor = self._anchor(path, place, link.line) or path
             elif re.fullmatch(r"\w+=\w+", place):
                 anchor = f"{path}#{place}"
+            elif path == self._path:
+                anchor = self._project.anchor(path, unquote(place)) or path
             if children == (link.target,):
                 name = link.target.rpartition(place)[0].rstrip("# ")
                 parts = (name, *(part for part in place.split("#") if not part.startswith("^")))
@@ -337,6 +346,8 @@ class _Linker:
             return (embed.alt,)
         label = (embed.alt or unquote(source),)
         path, place = self._locate(source) if source else (None, "")
+        if path and not self._is_written and path.casefold() not in _as_addressed(self._path, source):
+            path = None
         if path is None:
             self._missing(source, line)
             if self._is_private(source):
@@ -347,7 +358,7 @@ class _Linker:
         elif (kind := self._project.kind(path)) == "picture":
             self._images[path] = None
             return (replace(embed, source=path),)
-        elif self._project.kind(self._path) != "text":  # documents come from other people
+        elif not self._is_written:
             self._warn(line, f"{path} is not a picture, so only its name is shown", "link to it instead")
         elif kind == "other":
             self._warn(line, f"{path} cannot be shown in a document, so its name is", "link to it instead")
@@ -382,6 +393,13 @@ class _Linker:
         blocks = self._nested(blocks)
         self._frames.pop()
         return blocks
+
+
+def _as_addressed(page: str, source: str) -> list[str]:
+    """Where a browser would look, which is not wherever a file has that name."""
+    forms = (source, unquote(re.split("[?#]", source)[0]).replace("\\", "/"))
+    paths = (posixpath.normpath(posixpath.join(posixpath.dirname(page), form)) for form in forms)
+    return [normalize(form, path).removeprefix("/").casefold() for path in paths for form in ("NFC", "NFD")]
 
 
 def _file_name(target: str) -> str:

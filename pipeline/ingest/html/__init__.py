@@ -1,0 +1,58 @@
+"""An HTML file as a page: what a browser would show of its content. Nothing is fetched."""
+
+import re
+
+import chardet
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from pipeline.diagnostics import Place, Report, problem
+from pipeline.document.anchors import Anchors
+from pipeline.document.flow import as_blocks
+from pipeline.document.html import assemble
+from pipeline.document.text import clean
+from pipeline.document.tree import Blocks, Page
+from pipeline.ingest.html.content import Xml, content_of
+from pipeline.ingest.html.stream import Stream
+from pipeline.ingest.pictures import Pictures
+from pipeline.ingest.titles import titled
+
+MOST_BYTES = 100_000_000
+MOST_TAGS = 4_000_000
+
+
+def html_page(report: Report, path: str, data: bytes) -> Page:
+    root, pictures = _parse(Place(path), data), Pictures(path)
+    name = " ".join((root.findtext("head/title") or "").split())
+    blocks = _blocks(report, path, root, pictures, Anchors(path))
+    return titled(report, path, "", blocks, pictures, name)
+
+
+def read_fragment(report: Report, path: str, data: bytes, pictures: Pictures, anchors: Anchors) -> Blocks:
+    """HTML that lies inside another document."""
+    return _blocks(report, path, _parse(Place(path), data), pictures, anchors)
+
+
+def _blocks(report: Report, path: str, root: Xml, pictures: Pictures, anchors: Anchors) -> Blocks:
+    at = Place(path, 1)
+    tokens = Stream(report, path, root, pictures).tokens(content_of(root))
+    return as_blocks(assemble(report, tokens, at, anchors, prose=False), at)
+
+
+def _parse(at: Place, data: bytes) -> Xml:
+    if len(data) > MOST_BYTES or data.count(b"<") > MOST_TAGS:
+        message = f"is over the limit for HTML of {MOST_BYTES // 10**6} MB or {MOST_TAGS:,} tags"
+        raise problem(at, message, "split it into smaller files")
+    _, text = html_to_unicode(None, data, auto_detect_fun=_likely_encoding)
+    if text.count("\0", 0, 2000) > 2:
+        raise problem(at, "is not text, so it is not HTML", "give it the extension of its real format")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Browsers read on past these end tags, and libxml2 does not.
+    root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", clean(text)).encode() or b" ", parser)
+    if any(error.level_name == "FATAL" and "depth" in error.message for error in parser.error_log):
+        raise problem(at, "is nested more than 2,048 elements deep", "close the tags that are left open")
+    return etree.Element("html") if root is None else root
+
+
+def _likely_encoding(data: bytes) -> str | None:
+    return chardet.detect(data, max_bytes=len(data) + 1)["encoding"]

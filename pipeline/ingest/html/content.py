@@ -1,0 +1,109 @@
+"""Telling a web page's content from what is hidden, and from the site around it."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+Xml = Any  # an lxml element
+
+_NEVER = (
+    "head",
+    "script",
+    "style",
+    "template",
+    "noscript",
+    "nav",
+    "select",
+    "datalist",
+    "textarea",
+    "noframes",
+)
+_ROLES = frozenset(
+    {"navigation", "search", "menu", "menubar", "toolbar", "dialog", "contentinfo", "doc-backlink"}
+)
+_CLUTTER = re.compile(
+    r"(?i)(?:^|\s)(?:(?:header|hash|skip)-?link|skip-to-\S+|mw-editsection|footnote-back|katex-html|sr-only"
+    r"|visually-?hidden|cookie-?(?:banner|consent|notice|bar))(?:\s|$)"
+)
+_MENU = re.compile(
+    r"(?i)(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|toc|footer)(?:[\s_-]|$)"
+)
+_SECTIONS = ("article", "main", "section", "blockquote", "figure")
+_HIDING = {
+    "display": ("none",),
+    "visibility": ("hidden", "collapse"),
+    "opacity": ("0",),
+    "mso-hide": ("all",),
+}
+_HIDING |= {"font-size": ("0", "0px", "0pt")}
+_MAY_HIDE = re.compile(
+    r"(?i)(?:display|visibility|opacity|mso-hide|font-size)\s*:\s*(?:none|hidden|collapse|all|0(?!\.))"
+)
+_REMOVED = "removed-by-reader"
+
+
+def content_of(root: Xml) -> Xml:
+    """The element that holds the content, with all else taken out of it."""
+    for element in list(_hidden(root)):
+        _mark(element)
+    etree.strip_elements(root, _REMOVED, *_NEVER, with_tail=False)
+    mains = root.xpath("//main | //*[@role='main']")
+    mains = [each for each in mains if not any(above in mains for above in each.iterancestors())]
+    content = mains[0] if len(mains) == 1 else root
+    if content is not root and content.find(".//h1") is None and len(titles := root.findall(".//h1")) == 1:
+        title = titles[0]
+        if title.find("a") is None and content not in title.iter():  # a linked one is the site's name
+            title.tail, content.text = content.text, None
+            content.insert(0, title)
+    for element in [each for each in content.iterdescendants() if _is_furniture(each)]:
+        _mark(element)
+    etree.strip_elements(content, _REMOVED, with_tail=False)
+    return content
+
+
+def _mark(element: Xml) -> None:
+    if element.tag in ("td", "th"):  # its neighbours must stay in their columns
+        element.text = None
+        del element[:]
+    elif element.tag not in ("html", "body"):  # a script would show them
+        element.tag = _REMOVED
+
+
+def _hidden(root: Xml) -> Iterator[Xml]:
+    yield from root.xpath("//*[@hidden and @hidden!='until-found'] | //dialog[not(@open)]")
+    sheets = [each.text or "" for each in root.iter("style") if each.get("media", "").strip() != "print"]
+    styled = [each for each in root.xpath("//*[@style]") if _MAY_HIDE.search(each.get("style"))]
+    if not styled and not any(map(_MAY_HIDE.search, sheets)):
+        return
+    from pipeline.ingest.html.cascade import computed
+
+    for element, style in computed(root, sheets, styled, _HIDING):
+        hiding = {name for name, values in _HIDING.items() if style.get(name) in values}
+        # A box has no font size to close the gaps between its children, which set their own.
+        if hiding - {"font-size"} or (hiding and not len(element)):
+            yield element
+
+
+def _is_furniture(element: Xml) -> bool:
+    tag = element.tag
+    if tag == "button":
+        return element.getparent().tag not in ("h1", "h2", "h3", "h4", "h5", "h6", "th", "dt")
+    if tag == "footer" and next(element.iterancestors(*_SECTIONS), None) is None:
+        return True
+    if not element.attrib and tag not in ("header", "aside"):
+        return False
+    names = f"{element.get('class', '')} {element.get('id', '')}"
+    if element.get("role") in _ROLES or _CLUTTER.search(names):
+        return True
+    if element.get("aria-hidden") == "true" and tag not in ("td", "th"):
+        return True
+    if tag in ("header", "aside") or (tag in ("div", "ul", "td", "table") and _MENU.search(names)):
+        return _is_mostly_links(element) and next(element.iterancestors("article"), None) is None
+    return False
+
+
+def _is_mostly_links(element: Xml) -> bool:
+    linked = sum(len("".join(link.itertext()).strip()) for link in element.iter("a"))
+    return 2 * linked > sum(len(text.strip()) for text in element.itertext())
