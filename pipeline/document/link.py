@@ -109,7 +109,7 @@ class _Linker:
 
     @property
     def _is_written(self) -> bool:
-        """Whether this is Markdown. Other documents come from other people, and may not draw on the project."""
+        """Whether this is Markdown. Other documents come from outside, and may not draw on the project."""
         return self._project.kind(self._path) == "text"
 
     def _warn(self, line: int, message: str, hint: str) -> None:
@@ -199,7 +199,9 @@ class _Linker:
                 shown = [inline for inline in block.children if trimmed((inline,))]
                 images = [inline for inline in shown if isinstance(inline, Image)]
                 if len(images) == len(shown) and (len(images) == 1 or not any(i.width for i in images)):
-                    yield from (Figure(image, _caption(image), block.at) for image in images)
+                    yield from (
+                        Figure(image, _caption(image, self._is_written), block.at) for image in images
+                    )
                     continue
             yield block
 
@@ -406,6 +408,6 @@ def _file_name(target: str) -> str:
     return unquote(re.split(r"#(?![ .]|$)", target)[0])
 
 
-def _caption(image: Image) -> Inlines:
-    text = image.title or ("" if _FILE_NAME.fullmatch(image.alt) else image.alt)
+def _caption(image: Image, from_alt: bool) -> Inlines:
+    text = image.title or (image.alt if from_alt and not _FILE_NAME.fullmatch(image.alt) else "")
     return (text,) if text else ()

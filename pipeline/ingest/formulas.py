@@ -39,7 +39,8 @@ def from_mathml(node: _Xml) -> str:
 
 
 def _symbols(text: str) -> str:
-    return f"\\{text} " if _FUNCTION.fullmatch(text) else text.translate(_SYMBOLS)
+    tex = text.translate(_SYMBOLS)
+    return f"\\{tex} " if _FUNCTION.fullmatch(tex) else tex
 
 
 def _command(name: str, *arguments: str) -> str:

@@ -1,6 +1,5 @@
 """Word's paragraphs and tables into blocks."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -35,7 +34,6 @@ from pipeline.ingest.office.tables import headed_table
 _P, _PROPERTIES, _TABLE, _CONTROL = f"{W}p", f"{W}pPr", f"{W}tbl", f"{W}sdt"
 _WRAPPERS = frozenset(W + name for name in ("sdtContent", "customXml", "ins", "moveTo"))
 _ALIGNS: dict[str | None, Align] = {"center": "center", "right": "right", "end": "right"}
-_PAGE_FIELD = re.compile(r"\b(PAGE|NUMPAGES|STYLEREF)\b")
 _DEEPEST = 10**9
 
 _Piece = tuple[Role, Block | Entry]
@@ -92,14 +90,6 @@ class Story:
 
     def box(self, content: Xml) -> Blocks:
         return Story(self._document, self._part, self._is_note).blocks(content)
-
-    def margin_text(self, paragraph: Xml) -> str:
-        codes = "".join(
-            paragraph.xpath(".//*[local-name()='instrText']/text() | .//@*[local-name()='instr']")
-        )
-        line = Line(self._styles, self._part)
-        line.read(paragraph, self._styles.paragraph(value(paragraph, "pPr", "pStyle") or "").hidden)
-        return "" if _PAGE_FIELD.search(codes) else plain(inlines_of(line.take()[0]))
 
     def blocks(self, elements: Iterable[Xml]) -> Blocks:
         pieces: list[_Piece] = []
