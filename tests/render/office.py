@@ -84,6 +84,9 @@ _HARMLESS = re.compile(
     r"/fonts\[1\]/font\[\d+\]: Unexpected element"
     r"|/(xl|word)/\w+.xml: A required relationship type '\S+/theme' is missing"
     r"|/word/stylesWithEffects.xml: "
+    # Word and PowerPoint themselves write these.
+    r"|/customXml/item\d+.xml:/Sources\[1\]: The 'Version' attribute"
+    r"|/ppt/slides/.*/oMath\[\d+\]/.*Unexpected element 'rPr'"
 )
 
 
@@ -121,8 +124,8 @@ def faults(path):
     return found + [fault for fault in reported if not _HARMLESS.search(fault)]
 
 
-@cache
 def _validator():
+    """A new one for each file: one that is used again can answer from its cache of an earlier file."""
     from openxml_audit import FileFormat, OpenXmlValidator
 
     return OpenXmlValidator(FileFormat.MICROSOFT_365)

@@ -43,7 +43,7 @@ def render(report: Report, document: Document) -> bytes:
         flow.names = {id(entry): f"_Toc{900_000_000 + index}" for index, entry in enumerate(entries)}
         body += [matter.contents(context, entries, flow.names, new_page=cover), paragraph("Gap")]
 
-    runs = stretches(document.blocks, shell.width) if shell.sideways else [(False, document.blocks)]
+    runs = stretches(document.blocks, shell) if shell.sideways else [(False, document.blocks)]
     if not runs or (long and runs[0][0]):
         runs.insert(0, (False, ()))
     flow.new_page = long and bool(runs[0][1])

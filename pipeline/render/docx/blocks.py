@@ -261,7 +261,8 @@ class Flow:
                 self._text(NOTE_STYLE, tuple(part for cell in row for part in (" | ", *cell))[1:], left)
         elif table.aligns and (table.head or table.rows):
             rtl, width = self._context.right_to_left, self.room[0] - left
-            for band in table_xml(table, self._line, left, width, rtl=rtl, keep=bool(source)):
+            breadth = self._context.shell.breadth
+            for band in table_xml(table, self._line, left, width, breadth, rtl=rtl, keep=bool(source)):
                 self._put_table(band)
         if source:
             self._credit(source, left)

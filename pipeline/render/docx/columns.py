@@ -39,7 +39,8 @@ _MEASURED = 12  # the longest cells of each column
 _BREAKS = re.compile(r" |(?<=[^\W\d]-)|(?<=[^\x00-\u2e7f])")
 
 
-def needs(table: Table) -> list[Need]:
+def needs(table: Table, breadth: float) -> list[Need]:
+    """`breadth` is how much wider than Arial the font may be."""
     found = []
     for index in range(len(table.aligns)):
         cells = {row[index] for row in table.rows}
@@ -48,7 +49,7 @@ def needs(table: Table) -> list[Need]:
         measures = [_measure(text, pictures, mono=mono) for text, mono, pictures in longest]
         measures += [_measure(plain(row[index]), 0, bold=True) for row in (table.head, table.foot) if row]
         least, most = zip(Need(1.2, 2), *measures, strict=True)
-        found.append(Need(max(least), max(most)))
+        found.append(Need(max(least) * breadth, max(most) * breadth))
     return found
 
 
@@ -61,11 +62,14 @@ def arrange(wanted: list[Need], width: int) -> tuple[Type, list[Band]]:
     for type_ in TYPES:
         if fits(wanted, width, type_):
             return type_, [Band(list(range(len(wanted))), _share(wanted, width, type_))]
-    type_, groups = TYPES[1], [[0]]
-    for index in range(1, len(wanted)):
-        if len(groups[-1]) > 1 and not fits([wanted[at] for at in (*groups[-1], index)], width, type_):
-            groups.append([0])
-        groups[-1].append(index)
+    type_, rest = TYPES[1], range(1, len(wanted))
+    groups = [[0]]
+    # As few bands as will do, and of even size, so that the last is not a stub.
+    for bands in range(2, len(wanted) + 1):
+        size = -(-len(rest) // bands)
+        groups = [[0, *rest[start : start + size]] for start in range(0, len(rest), size)]
+        if all(fits([wanted[at] for at in group], width, type_) for group in groups):
+            break
     return type_, [Band(group, _share([wanted[at] for at in group], width, type_)) for group in groups]
 
 

@@ -2,9 +2,10 @@
 
 from copy import deepcopy
 
+from pipeline.render.docx.columns import TYPES
 from pipeline.render.docx.elements import Element, W, elements, find, length, text_of
 from pipeline.render.docx.numbering import STEP, STYLED_LEVELS, Level, list_style
-from pipeline.render.docx.shell import Shell
+from pipeline.render.docx.shell import UNKNOWN_FONT, Shell
 from pipeline.render.docx.styles import LIST_KINDS, list_style_name, styles
 from pipeline.render.model import Document
 from pipeline.render.office.fonts import fonts
@@ -46,6 +47,9 @@ def adopt_styles(shell: Shell, sheet: Element, lists: Element, sample: Element, 
             reference.set(_VALUE, ids[reference.get(_VALUE)])
         sheet.append(deepcopy(style))
     shell.style_ids |= {ours: escape(actual) for ours, actual in ids.items() if ours != actual}
+    usual = round(TYPES[0].size * 2)
+    size = length(theirs["table text"], "w:rPr/w:sz/@w:val", usual) if "table text" in theirs else usual
+    shell.breadth = UNKNOWN_FONT * max(1, size / usual)
     _set_language(sheet, document)
 
 

@@ -8,17 +8,18 @@ from msgspec.structs import replace
 from pipeline.document.tree import Block, Blocks, DataTable, Heading, Table, Target
 from pipeline.document.values import as_table
 from pipeline.render.docx.columns import TYPES, fits, needs
+from pipeline.render.docx.shell import Shell
 
 _FEWEST_COLUMNS = 7  # fewer than these only wrap
 _SHORT_PASSAGE = 8  # blocks: it turns with its table, and leaves no page nearly empty
 _SAMPLED_ROWS = 200
 
 
-def stretches(blocks: Blocks, width: int) -> list[tuple[bool, Blocks]]:
+def stretches(blocks: Blocks, shell: Shell) -> list[tuple[bool, Blocks]]:
     """The blocks in order, in runs that are all sideways or all upright."""
     turned: list[tuple[bool, Block]] = []
     for passage in _passages(blocks):
-        wide = [_is_wide(block, width) for block in passage]
+        wide = [_is_wide(block, shell) for block in passage]
         if any(wide) and len(passage) <= _SHORT_PASSAGE:
             wide = [True] * len(passage)
         for index in reversed(range(len(passage) - 1)):
@@ -40,9 +41,9 @@ def _passages(blocks: Blocks) -> Iterator[list[Block]]:
     yield passage
 
 
-def _is_wide(block: Block, width: int) -> bool:
+def _is_wide(block: Block, shell: Shell) -> bool:
     if isinstance(block, DataTable) and len(block.columns) >= _FEWEST_COLUMNS:
         block = as_table(replace(block, rows=block.rows[:_SAMPLED_ROWS]))
     if not isinstance(block, Table) or len(block.aligns) < _FEWEST_COLUMNS:
         return False
-    return not fits(needs(block), width, TYPES[1])
+    return not fits(needs(block, shell.breadth), shell.width, TYPES[1])

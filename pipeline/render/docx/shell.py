@@ -20,6 +20,7 @@ from pipeline.render.office.package import OFFICE_TYPE, XML, Relationships, esca
 MAIN = "word/document.xml"
 # Where our lists go in a numbering part: Word wants every definition before any instance.
 DEFINITIONS, INSTANCES = "<!--definitions-->", "<!--instances-->"
+UNKNOWN_FONT = 1.17  # Verdana's breadth, about the most that a text font has
 _STYLE_USE = re.compile(r'(<w:(?:p|r|tbl)Style w:val=")(\w+)')
 
 
@@ -40,6 +41,7 @@ class Shell:
     style_ids: dict[str, str] = field(default_factory=dict)  # where a template's differ from ours
     lists: str = root("numbering", DEFINITIONS + INSTANCES)
     background: str = ""  # a template's page colour
+    breadth: float = 1  # how much wider than Arial, by which tables are measured, the text's font may be
     themed: bool = False  # charts take the colours of the template's Office theme
 
     def add(self, kind: str, content: str, name: str = "") -> str:
@@ -99,6 +101,7 @@ def blank(document: Document, *, cover: bool) -> Shell:
         )
 
     shell = Shell(theme, Numbering(theme.ink_accent), width - 2 * side, height - 2 * top, section)
+    shell.breadth = UNKNOWN_FONT if theme.font else 1
     shell.sideways = (height - 2 * side, width - 2 * top)
     # The first page shows the title in full, and a cover has no number.
     number = page_number(faces.right_to_left)

@@ -19,9 +19,11 @@ _UNSPLIT_LINES = 10  # Word cuts off a row that may not split and is taller than
 _UNSPLIT = "<w:cantSplit/>"
 
 
-def table_xml(table: Table, line: InlineWriter, left: int, width: int, *, rtl: bool, keep: bool) -> list[str]:
+def table_xml(
+    table: Table, line: InlineWriter, left: int, width: int, breadth: float, *, rtl: bool, keep: bool
+) -> list[str]:
     """One table, or several if it is too large. With `keep` it stays on the page of what follows it."""
-    type_, bands = arrange(needs(table), width)
+    type_, bands = arrange(needs(table, breadth), width)
     rtl = reads_leftwards(" ".join(map(plain, table.head or table.rows[0])), rtl)
     return [
         _table(

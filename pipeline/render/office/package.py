@@ -31,6 +31,7 @@ _EXTENSIONS = {
 _PACKAGES = (".xlsx", ".docx", ".pptx")
 _COMPRESSED = (".png", ".jpeg", ".jpg", ".gif", *_PACKAGES)
 _CLOCK = re.compile(rb"<((?:dcterms:(?:created|modified)|cp:lastPrinted))\b[^>]*(?:/>|>[^<]*</\1>)")
+_LARGE_PART = 4_000_000
 _LONGEST_PROPERTY = 255  # Office's own limit
 
 
@@ -49,7 +50,7 @@ def write(parts: Mapping[str, bytes | str]) -> bytes:
             entry.create_system = 0
             method = ZIP_STORED if name.endswith(_COMPRESSED) else ZIP_DEFLATED
             # Markup repeats so much that a low level packs it nearly as well, and far sooner.
-            archive.writestr(entry, parts[name], method, 3)
+            archive.writestr(entry, parts[name], method, 1 if len(parts[name]) > _LARGE_PART else 3)
     return out.getvalue()
 
 

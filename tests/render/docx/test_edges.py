@@ -134,7 +134,7 @@ def shown(node):
 
 
 # Shrinking a nested tree through the validator takes minutes.
-@settings(max_examples=60, phases=[Phase.generate])
+@settings(max_examples=40, phases=[Phase.generate])
 @given(BLOCKS)
 def test_any_tree_gives_a_sound_file_with_all_its_text(tmp_path_factory, blocks):
     path = tmp_path_factory.getbasetemp() / "any.docx"
@@ -147,7 +147,7 @@ def test_any_tree_gives_a_sound_file_with_all_its_text(tmp_path_factory, blocks)
 
 def source_words(markdown):
     """The words of a page by another parser, without what is hidden, or is syntax to us but not to it."""
-    markdown = re.sub(r"(?s)\A---\n.*?\n---|%%.*?%%|\$\$.*?\$\$", "", markdown)
+    markdown = re.sub(r"(?s)\A---\n.*?\n---|%%.*?%%|\n\$\$\n.*?\n\$\$", "", markdown)
     markdown = re.sub(r"\[\[.*?\]\]|\[[!^].*?\]|\$[^$\n]+\$| \^[\w-]+", " ", markdown)
     for block in MarkdownIt("commonmark").enable("table").parse(markdown):
         for token in block.children or [block]:

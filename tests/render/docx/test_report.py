@@ -159,7 +159,9 @@ def test_equations_are_native(report):
 
 
 def test_code_is_highlighted_and_keeps_its_tabs(report):
-    styles = {text(run).strip(): report.style(run) for run in find(report.paragraph("def fire"), "w:r[w:rPr]")}
+    styles = {
+        text(run).strip(): report.style(run) for run in find(report.paragraph("def fire"), "w:r[w:rPr]")
+    }
     assert (styles["def"], styles["# hot"]) == ("Code Keyword", "Code Comment")
     assert find(report.paragraph("def fire").getnext(), "w:r/w:tab")
 
