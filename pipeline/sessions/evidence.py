@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pipeline.document.anchors import split
 from pipeline.document.text import plain
 from pipeline.document.tree import Block, DataTable, Figure, Heading, Image, Page, Paragraph, Target
 from pipeline.document.write import Writer
@@ -81,7 +82,7 @@ def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
     place = ""
     blocks: list[Block] = []
     for block in page.blocks:
-        if starts := _place_of(block, page.path):
+        if starts := _place_of(block, page.path, place):
             if blocks:
                 yield place, blocks
             place, blocks = starts, []
@@ -99,13 +100,14 @@ def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
         yield place, blocks
 
 
-def _place_of(block: Block, path: str) -> str:
+def _place_of(block: Block, path: str, current: str) -> str:
     """An embedded heading or sheet is no place in this file, so it cannot be cited as one."""
     match block:
-        case Heading(at=at) if at.path in ("", path):
+        # What has pages is cited by its pages, whatever headings are on them.
+        case Heading(at=at) if at.path in ("", path) and not current.startswith(("page=", "slide=")):
             return plain(block.children)
-        case Target(anchor) if "#page=" in anchor:
-            return anchor.rpartition("#")[2]
+        case Target(anchor) if split(anchor)[0] == path and "=" in split(anchor)[1]:
+            return split(anchor)[1]
         case DataTable(source=source) if source and source.source == path:
             return source.place
     return ""
