@@ -1,0 +1,99 @@
+"""A page's stretches of text as lines, in reading order among its tables, code and pictures."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from pipeline.document.text import clean
+from pipeline.ingest.pdf.native import Region, Sheet, Span
+
+BULLETS = "•◦‣⁃▪▫■□●○◆◇►▸➢✓·∙\uf0a7\uf0b7\uf0d8\uf0fc"  # the last are Word's, from symbol fonts
+# What opens an item: a bullet, a list's number, or a clause's label such as `(a)` or `.1`.
+MARKER = re.compile(
+    rf"(?:(?P<bullet>[{BULLETS}] ?|[-*] )|(?P<number>\d{{1,3}})[.)] |(?:\.\d+|\(\w{{1,3}}\)|[a-z][.)]|\[\d+\]) )"
+)
+_LABEL = re.compile(r"[\d.]+|\W|\(?\w{1,3}[.)]")  # stands before a gap, but is no column
+_SPACE, _TAB = 0.12, 2.0  # gaps, in ems
+
+
+class Line(Struct, gc=False):
+    cells: list[str]  # its text, parted where there is a wide gap
+    left: float
+    top: float
+    right: float
+    size: float
+    bold: bool
+    heading: bool
+    full: bool = False  # it ends because the next word had no room
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.cells)
+
+
+Part = Line | Region
+
+
+def parts_of(sheet: Sheet) -> list[Part]:
+    parts: list[Part] = []
+    for region in sheet.regions:
+        if region.kind in ("heading", "text"):
+            parts += (_line(row, region.kind == "heading") for row in rows_of(region.spans))
+            continue
+        # A table is sometimes listed after the lines that are under it.
+        (left, _, right, bottom), at = region.box, len(parts)
+        while (
+            at
+            and isinstance(last := parts[at - 1], Line)
+            and last.top >= bottom
+            and left - 1 <= last.left < right
+        ):
+            at -= 1
+        parts.insert(at, region)
+    return [part for part in parts if isinstance(part, Region) or part.text]
+
+
+def rows_of(spans: Iterable[Span]) -> Iterator[list[Span]]:
+    row: list[Span] = []
+    for span in spans:
+        if row and (
+            span.left < row[-1].left or abs(span.top - row[-1].top) > 0.6 * max(span.size, row[-1].size)
+        ):
+            yield row
+            row = []
+        row.append(span)
+    if row:
+        yield row
+
+
+def _line(row: list[Span], heading: bool) -> Line:
+    main = max(row, key=lambda span: len(span.text))
+    cells, end = [""], row[0].left
+    for span in row:
+        gap = (span.left - end) / main.size
+        if gap > _TAB and (cells[1:] or not _LABEL.fullmatch(cells[0])):
+            cells.append(span.text)
+        else:
+            # A raised figure must not join the number before it.
+            apart = gap > _SPACE or (
+                span.size < main.size and span.text[:1].isdigit() and cells[-1][-1:].isdigit()
+            )
+            cells[-1] += f" {span.text}" if apart else span.text
+        end = span.right
+    bold = all(span.bold for span in row)
+    return Line([words(cell) for cell in cells], row[0].left, main.top, end, main.size, bold, heading)
+
+
+def words(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def body_size(pages: list[list[Part]]) -> float:
+    """The size in which most of the text is set."""
+    sizes: Counter[float] = Counter()
+    for part in (part for parts in pages for part in parts):
+        for piece in (part,) if isinstance(part, Line) else part.spans:
+            sizes[piece.size] += len(piece.text)
+    return max(sizes, key=sizes.__getitem__, default=0)
