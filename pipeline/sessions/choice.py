@@ -57,7 +57,7 @@ def _resolve(name: str, settings: Settings, at: Place) -> Choice:
         label = f"local:{_local_label(rest)}" if rest else "local"
         return Choice(label, _filled(Model(api="local", name=rest or LOCAL_REPOSITORY, at=at)))
     if prefix in _HOSTED and rest:
-        return Choice(f"{prefix}:{rest}", _filled(Model(api=_HOSTED[prefix], name=rest, at=at)))
+        return Choice(f"{prefix}:{rest}", _filled(Model(api=_HOSTED[prefix], name=rest, vision=True, at=at)))
     if prefix == "ollama" and rest:
         window = os.environ.get("OLLAMA_CONTEXT_LENGTH", "")
         model = Model(
@@ -94,6 +94,7 @@ def _filled(model: Model) -> Model:
         model,
         context=context,
         small=small,
+        vision=model.vision and not local,  # the embedded runtime loads no projector
         max_output=model.max_output or min(context // 4, _LONGEST_SMALL_REPLY if small else _LONGEST_REPLY),
         api_key_env=model.api_key_env or (_HOSTED_KEYS[model.api] if hosted else ""),
     )
