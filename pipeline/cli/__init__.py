@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (building.build, building.export, reading.show, building.clean):
+for command in (building.build, building.export, reading.show, reading.search, building.clean):
     app.command()(command)
 
 

@@ -102,13 +102,16 @@ def clean() -> None:
     from pipeline.cli.project import this_project
     from pipeline.engine import Engine
     from pipeline.engine.scheduler import Scheduler
+    from pipeline.ingest.search import INDEX_FILE
     from pipeline.publish import manifest
     from pipeline.stages.plan import Target
     from pipeline.stages.render import question_for
 
     engine = Engine(this_project(), Scheduler())
     with engine.session(Console().waiting):
-        before = engine.store.size()
+        index = engine.store.folder / INDEX_FILE
+        before = engine.store.size() + (index.stat().st_size if index.exists() else 0)
+        index.unlink(missing_ok=True)
         artifacts = manifest.read(engine.root / "outputs").artifacts
         engine.keep_only(question_for(Target(each.recipe, each.kind)) for each in artifacts)
     after = engine.store.size()
