@@ -6,6 +6,7 @@ key; a class variable `shorthand` names the field that a bare value stands for; 
 may yield `(key, message, hint)` for what the types cannot say.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache
 from math import isfinite
@@ -29,12 +30,17 @@ _SYNTAX_HINTS = {
     "cannot start any token": "indent with spaces, not tabs; put quotes around text that starts with @ or %",
     "escape": "use single quotes, or / in paths",
 }
+# What comes along when YAML is copied from a chat or a web page.
+_FENCE = re.compile(r"\A(\s*)```\w*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
+_ODD_SPACE = "[\u00a0\u202f\u3000]"
+_LAYOUT_SPACES = re.compile(rf"(?m)(?:^|(?<=[-:,])) *{_ODD_SPACE}[^\S\n]*|{_ODD_SPACE}+$")
 _type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
 def load(text: str, kind: type[T], start: Place, severity: Severity = "usage") -> T:
     """Read `text`, whose first line is at `start`. Raises one Problem with every mistake."""
     reader = _Reader(start, severity)
+    text = _LAYOUT_SPACES.sub(lambda found: " " * len(found[0]), _FENCE.sub(r"\1\2", text))
     try:
         node = yaml.compose(text, Loader=yaml.SafeLoader)
         value: T = reader.read(node or MappingNode("", []), _type_info(kind), "the file")

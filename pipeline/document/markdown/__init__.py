@@ -1,5 +1,6 @@
 """Wiki Markdown into the tree: CommonMark, GFM, and what Obsidian adds to them."""
 
+import re
 from pathlib import PurePosixPath
 
 from pipeline.diagnostics import Place, Report
@@ -15,9 +16,12 @@ from pipeline.document.tree import Blocks, Cite, Heading, Image, Note, Page, Tar
 
 __all__ = ["parse"]
 
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+
 
 def parse(report: Report, path: str, text: str) -> Page:
     """Where an opening heading became the title, the blocks begin with a Target for the page itself."""
+    text = _TERMINAL_COLOUR.sub("", text)
     text = clean(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
     found = Report()  # a private page has nothing to say
     front = front_matter(found, path, text)

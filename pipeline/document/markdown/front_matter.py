@@ -69,7 +69,7 @@ def front_matter(report: Report, path: str, text: str) -> FrontMatter:
         if _KEY.match(block):
             report.warn(at, "the front matter is never closed, so it is shown as text", "end it with ---")
         return FrontMatter([], private=_flagged(block))
-    block = text[opening.end() : closing.start()]
+    block = text[opening.end() : closing.start()].replace("\u00a0", " ")  # as pasted from a web page
     first = next((line for line in block.split("\n") if line.strip() and line[0] != "#"), "")
     doubtful = block.startswith("\n#") or (block.strip() and not _KEY.match(first.lstrip("{")))
     if doubtful and ("\n\n" in block or not any(map(_KEY.match, block.split("\n")))):
