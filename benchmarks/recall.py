@@ -17,7 +17,7 @@ DATA_SETS = {
 
 
 def ranks(data_set: Path, depth: int = 5) -> list[int | None]:
-    """For each question, where its paragraph came. Each paragraph is a page, with no telling name or title."""
+    """For each question, where its paragraph came. Each is a page with no telling name or title."""
     articles = json.loads(data_set.read_text(encoding="utf-8"))["data"]
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
     pages = {f"p{number}.md": paragraph for number, paragraph in enumerate(paragraphs)}
