@@ -156,7 +156,7 @@ class Search:
 
 @contextmanager
 def _opened(store: Store) -> Iterator[Index]:
-    """An index is trusted only if it is just as this version of our code left it, after work that succeeded."""
+    """An index is trusted only if it is just as this version of our code left it, with no error."""
     file = store.folder / INDEX_FILE
 
     def stamp() -> bytes:

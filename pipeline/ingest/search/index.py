@@ -15,7 +15,8 @@ _SCHEMA = """
     create virtual table if not exists passages
         using fts5(title, headings, body, content='', columnsize=0, tokenize="ascii tokenchars '.+#'");
     create virtual table if not exists occurrences using fts5vocab(passages, instance);
-    create table if not exists sources (source text primary key, digest text, first int, lengths blob, names text);
+    create table if not exists sources
+        (source text primary key, digest text, first int, lengths blob, names text);
 """
 _COLUMNS = ("title", "headings", "body")
 _COUNTS = """
