@@ -66,7 +66,8 @@ def page_markdown(page: Page) -> str:
     """With its properties and title, and a mark at every place that a citation can name."""
     properties = "".join(f"{key}: {value}\n" for key, value in page.properties)
     title = (Heading(1, (page.title,)),) if page.title else ()
-    return (f"---\n{properties}---\n\n" if properties else "") + _Marking().document((*title, *page.blocks))
+    text = _Marking(page.path).document((*title, *page.blocks))
+    return f"---\n{properties}---\n\n{text}" if properties else text
 
 
 def escape(text: str) -> str:
@@ -347,8 +348,14 @@ class Writer:
 
 
 class _Marking(Writer):
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self._path = path
+
     def target(self, target: Target) -> str:
-        return super().target(target) or f"[{target.anchor.rpartition('#')[2]}]"
+        if target.anchor == self._path:
+            return ""
+        return super().target(target) or f"[{target.anchor.removeprefix(f'{self._path}#')}]"
 
 
 def _gap(last: Block | None, block: Block, least: str) -> str:

@@ -9,11 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report
-from pipeline.document.anchors import file_of
 from pipeline.document.tree import Blocks, DataTable, Page
 from pipeline.engine import Job, Reads, rule
 from pipeline.engine.jobs import encode
-from pipeline.ingest.pages import page
+from pipeline.ingest.pages import page, suffix
 from pipeline.ingest.search.passages import Passage, passages
 from pipeline.ingest.search.terms import characters, terms
 
@@ -53,7 +52,7 @@ def entry(reads: Reads, source: str) -> Entry | Job[Entry]:
 def _entry(report: Report, data: bytes) -> Entry:
     parsed = msgspec.msgpack.decode(data, type=Page)
     names = [parsed.title, *parsed.aliases]
-    if file_of(parsed.path) == parsed.path:
+    if "#" not in suffix(parsed.path):  # or else it is one conversation of many in the file
         names.append(posixpath.splitext(posixpath.basename(parsed.path))[0])
     found = tuple(passages(parsed, _telling_rows)) or (Passage(""),)
     return Entry(

@@ -22,6 +22,7 @@ _RUN = re.compile(f"([{_UNSPACED}]+)")
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u00ad\u200c\u200d\u2060]")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", ",": ""})
+_ACRONYMS = re.compile("[b-df-hj-np-tv-xz]{2,}[b-df-hj-np-rtuv-xz]s")  # LLMs and GPUs, which a stemmer leaves
 _LONGEST = 64
 
 COMMON = frozenset(
@@ -60,6 +61,8 @@ def _stem(word: str) -> str:
     word = word[:_LONGEST].translate(_PLAIN_LETTERS)
     if word in COMMON or not word.isalpha():
         return word
+    if _ACRONYMS.fullmatch(word):
+        return word[:-1]
     # A stemmer has state, so threads cannot share one.
     stem: str = Stemmer("russian" if "а" <= word[0] <= "я" else "english", 0).stemWord(word)
     # `cans` and `wills` must not become words that a query leaves out.

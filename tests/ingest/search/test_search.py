@@ -16,7 +16,7 @@ SALES = "".join(f"{n},{'Zanzibar' if n == 29_000 else 'North'}\n" for n in range
 CHAT = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Try wollastonite."}]
 FILES = {
     "wikibake.yaml": "ignore: [old]",
-    "wiki/Kiln.md": "---\naliases: [Ofen]\n---\nBricks. %%hushed%%\n\n## Firing\n\nWe fired 1,200 pots.",
+    "wiki/Kiln.md": "---\naliases: [Ofen]\n---\nBricks. %%hushed%%\n\n## Firing\n\nWe fired 7,200 pots.",
     "wiki/notes.md": "The kiln is by the café, with the C++ manual. <!-- hushed -->",
     "wiki/twice.md": "## Notes\n\nAlpha.\n\n## Notes\n\nOmega.",
     "wiki/models.md": "A large language model writes.",
@@ -49,7 +49,7 @@ def wiki(new_project):
     ("query", "sources"),
     [
         ("fires", ["wiki/Kiln.md#Firing"]),
-        ("1200", ["wiki/Kiln.md#Firing"]),
+        ("7200", ["wiki/Kiln.md#Firing"]),
         ("pots", ["wiki/Kiln.md#Firing"]),
         ("ＣＡＦＥ", ["wiki/notes.md"]),
         ("c++", ["wiki/notes.md"]),
