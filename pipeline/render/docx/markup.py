@@ -1,29 +1,18 @@
 """The small pieces of WordprocessingML that every other module writes. Lengths are in twips."""
 
-import re
-from functools import cache
 from pathlib import Path
 
+from pipeline.render.office.fragments import fragments
 from pipeline.render.office.package import XML, escape
 
 POINT = 20
 PIXEL = 15
+_PARTS = Path(__file__).with_name("parts")
 
 
 def fill(fragment: str, /, **values: object) -> str:
     """A named fragment from `parts/`. Values go in as they are, so text must be escaped first."""
-    return _fragments()[fragment].format_map(values)
-
-
-@cache
-def _fragments() -> dict[str, str]:
-    found = {}
-    for file in Path(__file__).with_name("parts").glob("*.xml"):
-        _, *pieces = re.split(r"<!-- ([\w-]+) -->", file.read_text(encoding="utf-8"))
-        for name, text in zip(pieces[::2], pieces[1::2], strict=True):
-            # A line ending is a space between attributes, and nothing between elements.
-            found[name] = re.sub(r"\n\s*", "", re.sub(r'"\n\s*', '" ', text.strip()))
-    return found
+    return fragments(_PARTS)[fragment].format_map(values)
 
 
 def root(tag: str, content: str) -> str:

@@ -36,7 +36,8 @@ def sources():
     return {
         "wiki/a-kiln.md": Path(__file__).with_name("kiln.md").read_bytes(),
         "wiki/glaze.md": f"# Glaze\n\n## Recipes\n\nWood ash\x1b and\uffff clay. ^ash\n\n"
-        f"{long_callout}\n{filler}```python\n{CODE}```\n\n## Wide\n\n{markdown_table(14, 60)}\n## After\n\nThe end.\n",
+        f"{long_callout}\n{filler}```python\n{CODE}```\n\n"
+        f"## Wide\n\n{markdown_table(14, 60)}\n## After\n\nThe end.\n",
         "Elsewhere.md": "Not in the report.",
         "raw/sales.csv": "region,revenue\nNorth,1200\nSouth,950\n",
         "wiki/wide.png": picture((4000, 1000), "PNG"),
