@@ -38,9 +38,9 @@ def picture_bytes(reads: Reads, source: str) -> bytes | None:
     """For a linked Image's source, or a parsed one's if the picture is the page's own."""
     if (path := holder(reads, source)) == source.removeprefix("/"):
         return reads.read(path, PICTURE_LIMIT)
-    return reads.ask(_inside, (path, source))
+    return reads.ask(_inside, (path, source)) or None
 
 
 @rule(quiet=True)
-def _inside(reads: Reads, picture: tuple[str, str]) -> bytes | None:
-    return dict(reads.ask(page, picture[0]).pictures).get(picture[1])
+def _inside(reads: Reads, picture: tuple[str, str]) -> bytes:
+    return dict(reads.ask(page, picture[0]).pictures).get(picture[1], b"")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from lxml import etree
+from lxml import etree  # type: ignore[import-untyped]
 
 from pipeline.diagnostics import Report
 from pipeline.document.flow import as_inlines

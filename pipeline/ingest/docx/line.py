@@ -46,6 +46,8 @@ class Line:
         """The runs, and the blocks that are anchored among them, such as text boxes."""
         runs, following, displayed = self._runs, self._following, self._displayed
         self._runs, self._following, self._displayed = [], [], []
+        for field in self._fields:  # one that is never closed must not swallow the document
+            field.in_result = True
         if displayed and all(isinstance(run[2], Math) or not str(run[2]).strip() for run in runs):
             at = self._part.package.at
             return [], [*(MathBlock(r[2].tex, at) for r in runs if isinstance(r[2], Math)), *following]

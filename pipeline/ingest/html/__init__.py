@@ -3,7 +3,7 @@
 import re
 
 import chardet
-from lxml import etree
+from lxml import etree  # type: ignore[import-untyped]
 from w3lib.encoding import html_to_unicode
 
 from pipeline.diagnostics import Place, Report, problem
@@ -36,7 +36,10 @@ def read_fragment(report: Report, path: str, data: bytes, pictures: Pictures, an
 def _blocks(report: Report, path: str, root: Xml, pictures: Pictures, anchors: Anchors) -> Blocks:
     at = Place(path, 1)
     tokens = Stream(report, path, root, pictures).tokens(content_of(root))
-    return as_blocks(assemble(report, tokens, at, anchors, prose=False), at)
+    try:
+        return as_blocks(assemble(report, tokens, at, anchors, prose=False), at)
+    except RecursionError:
+        raise problem(at, "has a formula that is nested too deep to read", "simplify it") from None
 
 
 def _parse(at: Place, data: bytes) -> Xml:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lxml import etree
+from lxml import etree  # type: ignore[import-untyped]
 
 Xml = Any  # an lxml element
 
 _NEVER = (
-    "head",
     "script",
     "style",
     "template",
@@ -24,7 +23,7 @@ _ROLES = frozenset(
     {"navigation", "search", "menu", "menubar", "toolbar", "dialog", "contentinfo", "doc-backlink"}
 )
 _CLUTTER = re.compile(
-    r"(?i)(?:^|\s)(?:(?:header|hash|skip)-?link|skip-to-\S+|mw-editsection|footnote-back|katex-html|sr-only"
+    r"(?i)(?:^|\s)(?:(?:header|hash|skip)-?link|skip-to-\S+|mw-editsection|footnote-back|sd(?:foot|end)notesym|katex-html|sr-only"
     r"|visually-?hidden|cookie-?(?:banner|consent|notice|bar))(?:\s|$)"
 )
 _MENU = re.compile(
@@ -46,6 +45,8 @@ _REMOVED = "removed-by-reader"
 
 def content_of(root: Xml) -> Xml:
     """The element that holds the content, with all else taken out of it."""
+    for head in list(root.iter("head")):  # where `<body>` is not written, libxml2 leaves content here
+        head.tag = "div"
     for element in list(_hidden(root)):
         _mark(element)
     etree.strip_elements(root, _REMOVED, *_NEVER, with_tail=False)

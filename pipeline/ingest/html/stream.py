@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from lxml import etree
+from lxml import etree  # type: ignore[import-untyped]
 
 from pipeline.diagnostics import Place, Report
 from pipeline.document.elements import VOID
@@ -33,7 +33,7 @@ class Stream:
     def tokens(self, content: Xml) -> Iterator[Token | Piece]:
         if marks := content.xpath(_NOTE_MARKS):
             named = {each.get("id"): each for each in content.xpath(".//*[@id][not(self::a)]")}
-            notes = {mark: named.get(unquote(mark.get("href", "")[1:])) for mark in marks}
+            notes = {mark: named.get(_note_name(mark)) for mark in marks}
             self._notes = {mark: note for mark, note in notes.items() if note is not None}
             self._moved = set(self._notes.values())
             for section in content.xpath(".//*[@role='doc-endnotes']"):
@@ -76,7 +76,8 @@ class Stream:
         if element.tag == "a" and attributes.get("name") not in self._linked:
             attributes.pop("name", None)
         elif element.tag in ("pre", "code"):  # as Markdown, it would be a query of the project's files
-            attributes["class"] = _DATA_BLOCK.sub("", attributes.get("class", ""))
+            names = attributes.get("class", "").replace("sourceCode ", "language-")  # pandoc's form
+            attributes["class"] = _DATA_BLOCK.sub("", names)
             attributes.pop("lang", None)
         elif element.tag == "img":
             attributes["src"] = self._source(attributes.get("data-src") or attributes.get("src", ""), element)
@@ -123,6 +124,11 @@ class Stream:
             return None
         tex = clean(tex).strip()
         return [MathBlock(tex, self._at(element)) if display else Math(tex)] if tex else []
+
+
+def _note_name(mark: Xml) -> str:
+    """LibreOffice links to the number within a note, and not to the note."""
+    return re.sub(r"^(sd\w+)sym$", r"\1", unquote(mark.get("href", "")[1:]))
 
 
 def _is_layout(table: Xml) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from lxml import etree
+from lxml import etree  # type: ignore[import-untyped]
 
 from pipeline.diagnostics import Place, Problem, Report, problem
 from pipeline.document import urls
