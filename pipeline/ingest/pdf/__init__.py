@@ -36,7 +36,7 @@ _REFUSALS = {
 
 def pdf_page(report: Report, path: str, data: bytes) -> Page:
     at, sheets = Place(path), _sheets(path, data)
-    pages = without_margins([parts_of(sheet) for sheet in sheets], [sheet.height for sheet in sheets])
+    pages = without_margins([parts_of(sheet) for sheet in sheets], sheets)
     prose, pictures = Prose(pages, at), Pictures(path)
     blocks: list[Block] = []
     scanned = []

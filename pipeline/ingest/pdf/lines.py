@@ -15,22 +15,32 @@ MARKER = re.compile(
     rf"(?:(?P<bullet>[{BULLETS}] ?|[-*] )|(?P<number>\d{{1,3}})[.)] |(?:\.\d+|\(\w{{1,3}}\)|[a-z][.)]|\[\d+\]) )"
 )
 _LABEL = re.compile(r"[\d.]+|\W|\(?\w{1,3}[.)]")  # stands before a gap, but is no column
+_LEADER = re.compile(r"(?: ?\.){5,} ?")
+ELLIPSIS = " … "  # stands for the dots in a table of contents
 _SPACE, _TAB = 0.12, 2.0  # gaps, in ems
 
 
 class Line(Struct, gc=False):
     cells: list[str]  # its text, parted where there is a wide gap
-    left: float
+    starts: list[float]  # of the cells
+    ends: list[float]
     top: float
-    right: float
     size: float
     bold: bool
     heading: bool
     full: bool = False  # it ends because the next word had no room
 
     @property
+    def left(self) -> float:
+        return self.starts[0]
+
+    @property
+    def right(self) -> float:
+        return self.ends[-1]
+
+    @property
     def text(self) -> str:
-        return " ".join(self.cells)
+        return " ".join(self.cells).strip()
 
 
 Part = Line | Region
@@ -43,11 +53,11 @@ def parts_of(sheet: Sheet) -> list[Part]:
             parts += (_line(row, region.kind == "heading") for row in rows_of(region.spans))
             continue
         # A table is sometimes listed after the lines that are under it.
-        (left, _, right, bottom), at = region.box, len(parts)
+        (left, top, right, _), at = region.box, len(parts)
         while (
             at
             and isinstance(last := parts[at - 1], Line)
-            and last.top >= bottom
+            and last.top > top + last.size
             and left - 1 <= last.left < right
         ):
             at -= 1
@@ -70,20 +80,20 @@ def rows_of(spans: Iterable[Span]) -> Iterator[list[Span]]:
 
 def _line(row: list[Span], heading: bool) -> Line:
     main = max(row, key=lambda span: len(span.text))
-    cells, end = [""], row[0].left
+    cells, starts, ends = [""], [row[0].left], [row[0].left]
     for span in row:
-        gap = (span.left - end) / main.size
+        gap = (span.left - ends[-1]) / main.size
         if gap > _TAB and (cells[1:] or not _LABEL.fullmatch(cells[0])):
             cells.append(span.text)
-        else:
-            # A raised figure must not join the number before it.
-            apart = gap > _SPACE or (
-                span.size < main.size and span.text[:1].isdigit() and cells[-1][-1:].isdigit()
-            )
-            cells[-1] += f" {span.text}" if apart else span.text
-        end = span.right
-    bold = all(span.bold for span in row)
-    return Line([words(cell) for cell in cells], row[0].left, main.top, end, main.size, bold, heading)
+            starts.append(span.left)
+            ends.append(span.right)
+            continue
+        # A raised figure must not join the number before it.
+        raised = span.size < main.size and span.text[:1].isdigit() and cells[-1][-1:].isdigit()
+        cells[-1] += f" {span.text}" if gap > _SPACE or raised else span.text
+        ends[-1] = span.right
+    cells = [words(_LEADER.sub(ELLIPSIS, cell)) for cell in cells]
+    return Line(cells, starts, ends, main.top, main.size, all(span.bold for span in row), heading)
 
 
 def words(text: str) -> str:

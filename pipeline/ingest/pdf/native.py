@@ -193,9 +193,17 @@ def _span(item: TextItem) -> Span:
 def _as_read(spans: list[Span], text: str) -> list[Span]:
     """They come from top to bottom, even where `text` runs on from one column into the next."""
     waiting = {index: _squeezed(span.text) for index, span in enumerate(spans)}
-    text, at, ordered = _squeezed(text), 0, []
-    while (found := next((n for n, it in waiting.items() if text.startswith(it, at)), None)) is not None:
-        at += len(waiting.pop(found))
+    text, at = _squeezed(text), 0
+    if text == "".join(waiting.values()):
+        return spans
+    ordered: list[Span] = []
+    while fitting := [index for index, it in waiting.items() if text.startswith(it, at)]:
+        below = (
+            n
+            for n in fitting
+            if ordered and spans[n].left < ordered[-1].right and ordered[-1].left < spans[n].right
+        )
+        at += len(waiting.pop(found := next(below, fitting[0])))
         ordered.append(spans[found])
     return ordered + [spans[index] for index in waiting]
 

@@ -9,14 +9,15 @@ from pipeline.diagnostics import Place
 from pipeline.document.flow import is_unspaced, joined
 from pipeline.document.text import plain
 from pipeline.document.tree import Block, Heading, Inline, Inlines, Item, LineBreak, List, Paragraph, Styled
-from pipeline.ingest.pdf.grids import table
-from pipeline.ingest.pdf.lines import MARKER, Line, Part, body_size
+from pipeline.ingest.pdf.grids import aligned
+from pipeline.ingest.pdf.lines import ELLIPSIS, MARKER, Line, Part, body_size
 
 _NARROWEST_COLUMN, _USUAL_PITCH, _WIDEST_PITCH = 12, 1.4, 2.6  # ems
 _NEIGHBOURS = 8  # lines either way that show where the right margin is
 _LONGEST_HEADING = 160
 _ENDED = re.compile(r"""[.!?:;。！？：；]["')”」）]?$""")
 _BROKEN = re.compile(r"\b([^\W\d_]+)-\n([^\W\d_]+)")
+_PARTICULAR = re.compile(r"[A-Z][\w ]{0,24}: \S")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _PREFIXES = ("self", "well", "non", "half", "long", "short", "high", "low", "third", "cross")
 
@@ -39,6 +40,15 @@ class Prose:
             line.heading |= line.size > self._body * 1.1 and (line.size, line.bold) in styles
         self._ranks = sorted({round(size) for size, _ in styles}, reverse=True)
         self._words = set(_WORD.findall(_BROKEN.sub(" ", "\n".join(line.text for line in lines)).lower()))
+        for before, after in pairwise(pages):
+            if before and after and isinstance(before[-1], Line) and isinstance(after[0], Line):
+                self._rejoin(before[-1], after[0])
+
+    def _rejoin(self, last: Line, first: Line) -> None:
+        """A word that is broken over two pages goes on the first, where a search can find it."""
+        piece, _, rest = first.cells[0].partition(" ")
+        if rest and piece[:1].islower() and _BROKEN.search(broken := f"{last.cells[-1]}\n{piece}"):
+            last.cells[-1], first.cells[0] = self._unbroken(broken), rest
 
     def blocks(self, lines: list[Line]) -> Iterator[Block]:
         groups: list[_Group] = []
@@ -52,15 +62,20 @@ class Prose:
 
     def _continues(self, group: _Group, line: Line) -> bool:
         last = group[-1]
-        if last.heading != line.heading or abs(last.size - line.size) > 0.08 * line.size:
-            return False
         ended, in_item = _ENDED.search(last.text), MARKER.match(group[0].text)
+        # In the middle of a sentence more is forgiven: a line's size is only that of its first letter.
+        slack = 3 if last.full and not ended and not line.heading else 1
+        size = max(last.size, line.size)
+        if last.heading != line.heading or abs(last.size - line.size) > 0.08 * slack * size:
+            return False
         if MARKER.match(line.text) and (in_item or ended or not last.full):
             return False
-        step = (line.top - last.top) / line.size
+        step = (line.top - last.top) / size
         if step < -1:  # into the next column
             return last.full and not ended
-        if step > 1.2 * self._pitches.get(last.size, self._pitches.get(self._body, _USUAL_PITCH)):
+        if step > (1.05 + 0.15 * slack) * self._pitches.get(
+            size, self._pitches.get(self._body, _USUAL_PITCH)
+        ):
             return False
         if line.heading:
             return line.left < last.right and last.left < line.right and not re.match(r"\d+\.\d", line.text)
@@ -73,15 +88,13 @@ class Prose:
 
     def _block(self, group: _Group) -> Block:
         first = group[0]
-        if group[1:] and first.cells[1:] and all(len(line.cells) == len(first.cells) for line in group):
-            return table([], [line.cells for line in group], self._at)
-        inlines = self._inlines(group)
+        if table := aligned(group, self._at):
+            return table
+        inlines = self._inlines(_by_column(group))
         if first.heading and len(text := plain(inlines)) <= _LONGEST_HEADING and _is_one_title(group):
             level = min(6, 1 + sum(size > round(first.size) for size in self._ranks))
             return Heading(level, joined((text.replace(" ", "\n") if group[1:] else text,)), at=self._at)
-        return Paragraph(
-            (Styled("strong", inlines),) if all(line.bold for line in group) else inlines, self._at
-        )
+        return Paragraph((Styled("strong", inlines),) if first.heading and first.bold else inlines, self._at)
 
     def _lists(self, groups: list[_Group]) -> Iterator[List]:
         """An item holds those after it that are indented further."""
@@ -131,16 +144,28 @@ class Prose:
 
 
 def _is_full(line: Line, following: Line, around: list[Line]) -> bool:
+    if ELLIPSIS in line.text or (_PARTICULAR.match(line.text) and _PARTICULAR.match(following.text)):
+        return False
     if line.cells[1:] or line.right - line.left < _NARROWEST_COLUMN * line.size:
         return False
-    column = (it.right for it in around if abs(it.left - line.left) < 4 * line.size and it.size == line.size)
+    column = (
+        it.right for it in around if abs(it.left - line.left) < 4 * line.size and it.heading == line.heading
+    )
     text = following.text
     word = 2 if is_unspaced(text[0]) else len(text.partition(" ")[0]) + 2
     return max(column) - line.right < 1.2 * word * (following.right - following.left) / len(text)
 
 
+def _by_column(group: _Group) -> _Group:
+    """Two short lists side by side, whose lines alternate, are read one after the other."""
+    edge = max(line.right for line in group if line.left < group[0].right or line is group[0])
+    return group if any(line.full for line in group) else sorted(group, key=lambda line: line.left > edge)
+
+
 def _is_one_title(group: _Group) -> bool:
     """Several short lines in bold are an address or a list of particulars."""
+    if ELLIPSIS in group[-1].text:
+        return False
     return len(group) < 3 or (all(line.full for line in group[:-1]) and ":" not in group[-1].text)
 
 
