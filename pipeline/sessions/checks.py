@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import PurePosixPath
 from unicodedata import normalize
 from urllib.parse import unquote
@@ -22,8 +22,9 @@ class Shown:
         self._places: dict[str, dict[str, str]] = {}
         for document in documents:
             if document.kind == "draft":
-                cited = [label.partition("#")[::2] for label in CITATION.findall(document.text)]
-                cited = [(path, place) for path, place in cited if path in document.files]
+                files = {*document.files}
+                cited = [_parted(label, files) for label in CITATION.findall(document.text)]
+                cited = [(path, place) for path, place in cited if files & {path, path.partition("#")[0]}]
             else:
                 cited = [(document.name, passage.place) for passage in document.passages]
             for path, place in cited:
@@ -51,10 +52,18 @@ class Shown:
         """A citation as it should be written. A place that the source does not have is left off."""
         if written in self._places:
             return written
-        name, _, place = written.partition("#")
+        name, place = _parted(written, self._places)
         if (path := self._path(name)) is None:
             return None
         return citation_label(path, self._places[path].get(_folded(place), ""))
+
+
+def _parted(label: str, names: Container[str]) -> tuple[str, str]:
+    """A source and a place. A name may hold `#` itself, as that of one conversation in an export does."""
+    name, _, place = label.rpartition("#")
+    if label in names:
+        return label, ""
+    return (name, place) if name in names or place.startswith("message=") else label.partition("#")[::2]
 
 
 def citation_label(path: str, place: str) -> str:

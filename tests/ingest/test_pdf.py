@@ -28,7 +28,8 @@ Glaze N was a well-known failure.
   - centre
 3. dry
 4. fire
-#table(columns: 3, [*Name*], [*Qty*], [*Price*], [Clay], [N], [4.50], [Glaze], [7], [12.00], [Kiln], [2], [88.10])
+#table(columns: 3, [*Name*], [*Qty*], [*Price*],
+  [Clay], [N], [4.50], [Glaze], [7], [12.00], [Kiln], [2], [88.10])
 #lorem(30)
 """
 INK = "#rect(width: 5cm, height: 5cm, fill: black)"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -12,11 +13,13 @@ from pipeline.ingest.pdf.native import Region, Sheet, Span
 BULLETS = "•◦‣⁃▪▫■□●○◆◇►▸➢✓·∙\uf0a7\uf0b7\uf0d8\uf0fc"  # the last are Word's, from symbol fonts
 # What opens an item: a bullet, a list's number, or a clause's label such as `(a)` or `.1`.
 MARKER = re.compile(
-    rf"(?:(?P<bullet>[{BULLETS}] ?|[-*] )|(?P<number>\d{{1,3}})[.)] |(?:\.\d+|\(\w{{1,3}}\)|[a-z][.)]|\[\d+\]) )"
+    rf"(?:(?P<bullet>[{BULLETS}] ?|[-*] )|(?P<number>\d{{1,3}})[.)] "
+    r"|(?:\.\d+|\(\w{1,3}\)|[a-z][.)]|\[\d+\]) )"
 )
 _LABEL = re.compile(r"[\d.]+|\W|\(?\w{1,3}[.)]")  # stands before a gap, but is no column
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
 ELLIPSIS = " … "  # stands for the dots in a table of contents
+NARROWEST_COLUMN, _TALLEST_ROW = 12, 3  # ems; the first is of running text
 _SPACE, _TAB = 0.12, 2.0  # gaps, in ems
 
 
@@ -62,7 +65,60 @@ def parts_of(sheet: Sheet) -> list[Part]:
         ):
             at -= 1
         parts.insert(at, region)
-    return [part for part in parts if isinstance(part, Region) or part.text]
+    return _side_by_side([part for part in parts if isinstance(part, Region) or part.text])
+
+
+def _side_by_side(parts: list[Part]) -> list[Part]:
+    """A small table without rules comes column by column. Narrow lines that are level are one row."""
+    result: list[Part] = []
+    index = 0
+    while index < len(parts):
+        part, height = parts[index], 0
+        while isinstance(part, Line) and height < len(result) and _is_left_of(result[-height - 1], part):
+            height += 1
+        pairs = [
+            (left, right)
+            for left, right in zip(
+                result[len(result) - height :], parts[index : index + height], strict=False
+            )
+            if isinstance(left, Line)
+            and isinstance(right, Line)
+            and abs(left.top - right.top) < left.size / 2
+        ]
+        narrow = (
+            all(it.right - it.starts[-1] < NARROWEST_COLUMN * it.size for it in side)
+            for side in zip(*pairs, strict=True)
+        )
+        if len(pairs) == height > 1 and any(narrow):
+            for left, right in pairs:
+                left.cells, left.starts, left.ends = (
+                    left.cells + right.cells,
+                    left.starts + right.starts,
+                    left.ends + right.ends,
+                )
+            index += height
+        else:
+            result.append(part)
+            index += 1
+    for line, following in pairwise(result):
+        if isinstance(line, Line) and isinstance(following, Line) and are_rows(line, following):
+            line.heading = following.heading = False
+    return result
+
+
+def _is_left_of(part: Part, line: Line) -> bool:
+    """And not above it."""
+    return isinstance(part, Line) and part.right < line.left and part.top > line.top - line.size / 2
+
+
+def are_rows(line: Line, following: Line) -> bool:
+    """Whether the one is just under the other, with the same columns."""
+    columns = zip(line.starts, line.ends, following.starts, following.ends, strict=False)
+    return (
+        len(line.cells) == len(following.cells) > 1
+        and 0 < following.top - line.top < _TALLEST_ROW * line.size
+        and all(start < end_below and start_below < end for start, end, start_below, end_below in columns)
+    )
 
 
 def rows_of(spans: Iterable[Span]) -> Iterator[list[Span]]:

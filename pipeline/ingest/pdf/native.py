@@ -139,8 +139,8 @@ def _sheet(page: ParsedPage, painter: _Painter) -> Sheet:
         if block.kind != "figure":
             regions += [_region(block, page.text_items)] if block.kind != "rule" else []
         elif not covered and _is_figure(box := _box(block.bbox), page):
-            if painter.painted < MOST_PICTURES and (picture := painter.paint(page.page_num, box)):
-                regions.append(Region("picture", box, picture=picture))
+            picture = painter.paint(page.page_num, box) if painter.painted < MOST_PICTURES else b""
+            regions += [Region("picture", box, picture=picture)] if picture else []
     fields = [
         (field.alternate_name or field.name or "", field.value)
         for field in page.form_fields or ()

@@ -10,9 +10,9 @@ from pipeline.document.flow import is_unspaced, joined
 from pipeline.document.text import plain
 from pipeline.document.tree import Block, Heading, Inline, Inlines, Item, LineBreak, List, Paragraph, Styled
 from pipeline.ingest.pdf.grids import aligned
-from pipeline.ingest.pdf.lines import ELLIPSIS, MARKER, Line, Part, body_size
+from pipeline.ingest.pdf.lines import ELLIPSIS, MARKER, NARROWEST_COLUMN, Line, Part, are_rows, body_size
 
-_NARROWEST_COLUMN, _USUAL_PITCH, _WIDEST_PITCH = 12, 1.4, 2.6  # ems
+_USUAL_PITCH, _WIDEST_PITCH = 1.4, 2.6  # ems
 _NEIGHBOURS = 8  # lines either way that show where the right margin is
 _LONGEST_HEADING = 160
 _ENDED = re.compile(r"""[.!?:;。！？：；]["')”」）]?$""")
@@ -57,11 +57,14 @@ class Prose:
                 groups[-1].append(line)
             else:
                 groups.append([line])
-        for listed, run in groupby(groups, lambda group: _item_marker(group) is not None):
-            yield from self._lists(list(run)) if listed else map(self._block, run)
+        for listed, each in groupby(groups, lambda group: _item_marker(group) is not None):
+            run = list(each)
+            yield from self._lists(run) if listed else map(self._block, run)
 
     def _continues(self, group: _Group, line: Line) -> bool:
         last = group[-1]
+        if are_rows(last, line) and not MARKER.match(line.text):
+            return True
         ended, in_item = _ENDED.search(last.text), MARKER.match(group[0].text)
         # In the middle of a sentence more is forgiven: a line's size is only that of its first letter.
         slack = 3 if last.full and not ended and not line.heading else 1
@@ -104,7 +107,7 @@ class Prose:
             group, end = groups[index], index + 1
             while (
                 end < len(groups)
-                and 0.5 < (groups[end][0].left - group[0].left) / group[0].size < _NARROWEST_COLUMN
+                and 0.5 < (groups[end][0].left - group[0].left) / group[0].size < NARROWEST_COLUMN
             ):
                 end += 1
             marker = _item_marker(group)
@@ -146,7 +149,7 @@ class Prose:
 def _is_full(line: Line, following: Line, around: list[Line]) -> bool:
     if ELLIPSIS in line.text or (_PARTICULAR.match(line.text) and _PARTICULAR.match(following.text)):
         return False
-    if line.cells[1:] or line.right - line.left < _NARROWEST_COLUMN * line.size:
+    if line.cells[1:] or line.right - line.left < NARROWEST_COLUMN * line.size:
         return False
     column = (
         it.right for it in around if abs(it.left - line.left) < 4 * line.size and it.heading == line.heading
