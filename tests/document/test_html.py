@@ -13,7 +13,7 @@ CASES = {
     "<a href='https://a.org'><h2>A</h2><p>b</p></a>": "h2(Link(https://a.org|A))p(Link(https://a.org|b))",
     "<figure><img src=a.png alt=x><figcaption>Y</figcaption></figure>": "p(Image(a.png|x|Y))",
     "<table>stray<caption>C</caption><thead><tr><td colspan=2>a<tbody><tr><td>1<td align=right>2</table>": (
-        "p(stray)Table(right|[a,]|[[1,2]]|C)"
+        "p(stray)Table(right|[a,a]|[[1,2]]|C)"
     ),
     "<table><tr><td>a<table><tr><td>b<td>c</table><td>d</table>": "Table(||[[aLineBreak()b; c,d]])",
     "<my-card>a<![if x]><!-- b --></my-card><br>\n c&#27;": "p(aLineBreak()c)",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -104,7 +105,7 @@ class Story:
                     _append(pieces, ("", block))
             elif element.tag == f"{W}altChunk":
                 pieces += (("", block) for block in self._inserted(element))
-        return nested(piece for _, piece in pieces)
+        return nested(_gathered(pieces))
 
     def _paragraph(self, element: Xml, has_next: bool) -> list[_Piece]:
         properties = next(element.iterchildren(_PROPERTIES), None)
@@ -206,19 +207,25 @@ def _unwrapped(elements: Iterable[Xml]) -> Iterator[Xml]:
             yield from _unwrapped(element)
 
 
+def _gathered(pieces: list[_Piece]) -> Iterator[Block | Entry]:
+    """The lines of a listing, and the paragraphs of a quotation, each as one block."""
+    for (role, kind), group in groupby(pieces, lambda piece: (piece[0], type(piece[1]))):
+        blocks = [block for _, block in group]
+        if role == "quote":
+            yield Quote(tuple(block for block in blocks if not isinstance(block, Entry)))
+        elif role == "code" and kind is CodeBlock:
+            lines = [block for block in blocks if isinstance(block, CodeBlock)]
+            yield replace(lines[0], text="\n".join(line.text for line in lines))
+        else:
+            yield from blocks
+
+
 def _append(pieces: list[_Piece], piece: _Piece) -> None:
-    """Lines of code and of a quotation join up, and a caption joins its table or picture."""
-    role, block = piece
+    """A caption joins its table or picture."""
     match (pieces[-1] if pieces else None), piece:
-        case ("code", CodeBlock() as code), ("code", CodeBlock(text)):
-            pieces[-1] = role, replace(code, text=f"{code.text}\n{text}")
-        case ("quote", Quote(blocks)), ("quote", Paragraph() as paragraph):
-            pieces[-1] = role, Quote((*blocks, paragraph))
-        case _, ("quote", Paragraph() as paragraph):
-            pieces.append((role, Quote((paragraph,))))
         case ("caption", Paragraph(children)), (_, Table(caption=()) as table):
             pieces[-1] = "", replace(table, caption=children)
         case (_, Paragraph((Image(title="") as image,), at)), ("caption", Paragraph((str(text),))):
             pieces[-1] = "", Paragraph((replace(image, title=text),), at)
         case _:
-            pieces.append((role, block))
+            pieces.append(piece)

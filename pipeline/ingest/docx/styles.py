@@ -196,5 +196,5 @@ class Numbering:
 
         # Some nested lists are separate ones, set further in.
         depth = (level.indent or 720 * (index + 1)) + index
-        label = re.sub("%([1-9])", shown, level.text).strip()
+        label = re.sub("%([1-9])", shown, level.text).replace("\uf020", " ").strip()  # Symbol's space
         return depth, None if not label else "" if level.form == "bullet" else label

@@ -2,7 +2,6 @@
 
 import re
 
-import chardet
 from lxml import etree  # type: ignore[import-untyped]
 from w3lib.encoding import html_to_unicode
 
@@ -19,6 +18,12 @@ from pipeline.ingest.titles import titled
 
 MOST_BYTES = 100_000_000
 MOST_TAGS = 4_000_000
+# Where libxml2 departs from browsers. It stops at these end tags; and it ends a `<b>` or an `<a>` at a block
+# directly within it, which would uncover what that hides.
+_LAST_TAGS = re.compile(r"(?i)</(?:body|html)\s*>")
+_HIDDEN_INLINE = re.compile(
+    r"(?i)<(?:[abisu]|font|tt|big|small|strike|h[1-6])\s(?=[^<>]*(?:hidden|none))[^<>]*>"
+)
 
 
 def html_page(report: Report, path: str, data: bytes) -> Page:
@@ -35,27 +40,23 @@ def read_fragment(report: Report, path: str, data: bytes, pictures: Pictures, an
 
 def _blocks(report: Report, path: str, root: Xml, pictures: Pictures, anchors: Anchors) -> Blocks:
     at = Place(path, 1)
-    tokens = Stream(report, path, root, pictures).tokens(content_of(root))
     try:
+        tokens = Stream(report, path, root, pictures).tokens(content_of(root))
         return as_blocks(assemble(report, tokens, at, anchors, prose=False), at)
     except RecursionError:
-        raise problem(at, "has a formula that is nested too deep to read", "simplify it") from None
+        raise problem(at, "has a list or a formula that is nested too deep", "flatten it") from None
 
 
 def _parse(at: Place, data: bytes) -> Xml:
     if len(data) > MOST_BYTES or data.count(b"<") > MOST_TAGS:
         message = f"is over the limit for HTML of {MOST_BYTES // 10**6} MB or {MOST_TAGS:,} tags"
         raise problem(at, message, "split it into smaller files")
-    _, text = html_to_unicode(None, data, auto_detect_fun=_likely_encoding)
+    _, text = html_to_unicode(None, data)
     if text.count("\0", 0, 2000) > 2:
         raise problem(at, "is not text, so it is not HTML", "give it the extension of its real format")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    # Browsers read on past these end tags, and libxml2 does not.
-    root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", clean(text)).encode() or b" ", parser)
+    text = _HIDDEN_INLINE.sub(r"\g<0><span>", _LAST_TAGS.sub("", clean(text)))
+    root = etree.fromstring(text.encode() or b" ", parser)
     if any(error.level_name == "FATAL" and "depth" in error.message for error in parser.error_log):
         raise problem(at, "is nested more than 2,048 elements deep", "close the tags that are left open")
     return etree.Element("html") if root is None else root
-
-
-def _likely_encoding(data: bytes) -> str | None:
-    return chardet.detect(data, max_bytes=len(data) + 1)["encoding"]

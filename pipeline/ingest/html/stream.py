@@ -20,6 +20,7 @@ _DATA_PICTURE = re.compile(r"(?i)data:image/([a-z]+)")
 _DELIMITED = re.compile(r"\s*\\[(\[](.*)\\[)\]]\s*", re.DOTALL)
 _DATA_BLOCK = re.compile(r"(?i)\blang(?:uage)?-(?:chart|table)\b")
 _NOTE_MARKS = ".//a[@role='doc-noteref' or contains(@class, 'footnote-ref') or contains(@class, 'noteanc')]"
+_LISTS = ("ul", "ol")
 _TABLE_PARTS = ("tr", "td", "th", "tbody", "thead", "tfoot", "caption")
 
 
@@ -43,6 +44,8 @@ class Stream:
             for part in [e for e in table.iter(*_TABLE_PARTS) if next(e.iterancestors("table")) is table]:
                 part.tag = "div"
             table.tag = "div"
+        for inner in list(content.iter(*_LISTS)):
+            _nest(inner)
         return self._walk(content, in_note=False)
 
     def _walk(self, top: Xml, in_note: bool) -> Iterator[Token | Piece]:
@@ -129,6 +132,18 @@ class Stream:
 def _note_name(mark: Xml) -> str:
     """LibreOffice links to the number within a note, and not to the note."""
     return re.sub(r"^(sd\w+)sym$", r"\1", unquote(mark.get("href", "")[1:]))
+
+
+def _nest(wrapper: Xml) -> None:
+    """Word processors write a nested list after its parent, wrapped in an empty list for each level."""
+    above = wrapper.getprevious()
+    if above is None or above.tag not in _LISTS or not len(above) or (above.tail or "").strip():
+        return
+    if len(wrapper) == 1 and wrapper[0].tag in _LISTS and not (wrapper.text or "").strip():
+        above[-1].append(inner := wrapper[0])
+        if not (wrapper.tail or "").strip():
+            wrapper.getparent().remove(wrapper)
+        _nest(inner)
 
 
 def _is_layout(table: Xml) -> bool:

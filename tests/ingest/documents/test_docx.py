@@ -31,7 +31,8 @@ def numbering(*levels):
     )
     return (
         f'<w:abstractNum w:abstractNumId="0">{defined}</w:abstractNum>'
-        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num><w:num w:numId="2"><w:abstractNumId w:val="0"/>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+        '<w:num w:numId="2"><w:abstractNumId w:val="0"/>'
         '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>'
     )
 
@@ -48,6 +49,11 @@ def test_headings_by_name_ancestry_and_outline_level():
     body = styled("Eins 3", "c") + styled("Eins", "a") + styled("Zwei", "b")
     body += paragraph("Drei", '<w:outlineLvl w:val="2"/>')
     assert read(body, styles=styles) == ["## Eins", "## Zwei", "### Drei"]
+
+
+def test_quotations_and_listings_are_gathered():
+    body = styled("a", "Quote") + styled("b", "Quote") + styled("if x:", "Code") + styled("  y", "Code")
+    assert read(body) == ["> a", ">", "> b", "```", "if x:", "  y", "```"]
 
 
 def test_lists_nest_continue_and_restart():

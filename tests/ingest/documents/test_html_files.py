@@ -55,3 +55,11 @@ def test_spans_and_hidden_cells():
 def test_mathml():
     html = b"<p>So <math><mfrac><mi>&pi;</mi><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>"
     assert lines(html_page, html) == [r"So $\frac{\pi}{x^{2}}$"]
+
+
+def test_lists_and_notes_as_libreoffice_writes_them():
+    html = (
+        b'<ol><li>a<a class=sdfootnoteanc href="#sdfootnote1sym"><sup>1</sup></a></ol><ul><ul><li>b</ul></ul>'
+        b'<div id="sdfootnote1"><p><a class="sdfootnotesym" name="sdfootnote1sym">1</a>Note.</div>'
+    )
+    assert lines(html_page, html) == ["1. a[^1]", "   - b", "[^1]: Note."]

@@ -27,7 +27,8 @@ def test_pictures_are_published_in_every_format(project):
             "raw/a.docx": saved(document),
             "raw/b.html": f'<p><img src="data:image/png;base64,{inline}"><p><img src="b_files/c%20d.png">',
             "raw/b_files/c d.png": png("blue"),
-            "recipes/doc.yaml": "sources: [raw/a.docx, raw/b.html]\noutputs: [pdf, docx, pptx, html, md, site]",
+            "recipes/doc.yaml": "sources: [raw/a.docx, raw/b.html]\n"
+            "outputs: [pdf, docx, pptx, html, md, site]",
         }
     ).run("build", "--strict")
     folder = project / "outputs/doc"
@@ -48,7 +49,8 @@ def test_a_document_cannot_draw_on_the_project(project):
             "raw/pay.csv": "name,pay\nSECRET,1\n",
             "wiki/badge.png": png(),
             "raw/a.docx": word(paragraph("![[pay]]") + paragraph("```table") + paragraph("data: pay.csv")),
-            "raw/b.html": '<img src="pay.md"><img src="pay.csv"><img src="badge.png"><img src="../../outside.png">'
+            "raw/b.html": '<img src="pay.md"><img src="pay.csv"><img src="badge.png">'
+            '<img src="../../outside.png">'
             '<pre><code class="language-table">data: pay.csv</code></pre>',
             "recipes/doc.yaml": "sources: [raw/a.docx, raw/b.html]\noutputs: [html]",
         }
@@ -61,7 +63,8 @@ def test_a_document_cannot_draw_on_the_project(project):
 
 @pytest.mark.parametrize(("kind", "reader"), [("docx", docx_page), ("pptx", pptx_page), ("html", html_page)])
 def test_our_own_files_read_back(project, kind, reader):
-    text = "# Kiln\n\n## Firing\n\nIt is **hot**: $\\frac{a}{b}$\n\n3. one\n   - two\n\n| A | B |\n|---|---|\n| x | y |\n"
+    text = "# Kiln\n\n## Firing\n\nIt is **hot**: $\\frac{a}{b}$\n\n3. one\n   - two\n\n"
+    text += "| A | B |\n|---|---|\n| x | y |\n"
     found = lines(reader, project.bake(kind, text).read_bytes())
     assert {r"It is **hot**: $\frac{a}{b}$", "3. one", "   - two", "| A | B |", "| x | y |"} <= set(found)
 
