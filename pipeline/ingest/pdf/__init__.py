@@ -16,7 +16,7 @@ from pipeline.document.text import clean, plain
 from pipeline.document.tree import Block, Heading, Page, Paragraph, Target
 from pipeline.ingest.pdf import native
 from pipeline.ingest.pdf.grids import code_block, tables
-from pipeline.ingest.pdf.lines import Line, Part, parts_of
+from pipeline.ingest.pdf.lines import Line, Part, left_column_first, parts_of
 from pipeline.ingest.pdf.margins import without_margins
 from pipeline.ingest.pdf.prose import Prose
 from pipeline.ingest.pictures import Pictures
@@ -37,6 +37,7 @@ _REFUSALS = {
 def pdf_page(report: Report, path: str, data: bytes) -> Page:
     at, sheets = Place(path), _sheets(path, data)
     pages = without_margins([parts_of(sheet) for sheet in sheets], sheets)
+    pages = list(map(left_column_first, pages))
     prose, pictures = Prose(pages, at), Pictures(path)
     blocks: list[Block] = []
     scanned = []

@@ -68,6 +68,22 @@ def parts_of(sheet: Sheet) -> list[Part]:
     return _side_by_side([part for part in parts if isinstance(part, Region) or part.text])
 
 
+def left_column_first(parts: list[Part]) -> list[Part]:
+    """Where the right column ends early, liteparse puts the foot of the left one after it."""
+    boxes = [(it.left, it.top, it.right) if isinstance(it, Line) else it.box[:3] for it in parts]
+    turns = [n for n, (a, b) in enumerate(pairwise(boxes), 1) if b[0] > a[2] and b[1] < a[1]]
+    if not turns:
+        return parts
+    start, gutter = turns[-1], boxes[turns[-1]][0]
+    end = next((n for n in range(start, len(parts)) if boxes[n][2] < gutter), len(parts))
+    is_prose = any(
+        isinstance(it, Line) and it.right - it.left > NARROWEST_COLUMN * it.size for it in parts[start:end]
+    )
+    if is_prose and all(right < gutter for _, _, right in boxes[end:]):
+        return parts[:start] + parts[end:] + parts[start:end]
+    return parts
+
+
 def _side_by_side(parts: list[Part]) -> list[Part]:
     """A small table without rules comes column by column. Narrow lines that are level are one row."""
     result: list[Part] = []
