@@ -146,8 +146,7 @@ class Line:
             elif child.tag.endswith("}extent"):
                 width = number(child.get("cx"))
             elif child.tag == f"{A}blip" or child.tag.endswith("}imagedata"):
-                key = child.get(f"{R}embed") or child.get(f"{R}id")
-                self._runs.append(("", (), self._part.picture(key, alt or element.get("alt", ""), width)))
+                self._runs.append(("", (), self._part.picture(child, alt or element.get("alt", ""), width)))
             elif child.tag == f"{A}graphicData" and (blocks := graphic_blocks(self._part, child)):
                 self._following += blocks
             else:

@@ -17,6 +17,7 @@ from lxml import etree  # type: ignore[import-untyped]
 from pipeline.diagnostics import Place, Problem, Report, problem
 from pipeline.document import urls
 from pipeline.document.tree import Image
+from pipeline.ingest.office.cropping import Crop, cropped
 from pipeline.ingest.pictures import Pictures
 from pipeline.ingest.tables.grid import MOST_UNPACKED
 
@@ -59,7 +60,7 @@ class Package:
             unquote(entry.filename).replace("\\", "/").lower(): entry for entry in archive.infolist()
         }
         self._bytes = self._tags = 0
-        self._images: dict[str, str] = {}
+        self._images: dict[tuple[str, Crop], str | None] = {}
         if len(self._entries) > MOST_PARTS:
             raise self._too_big(f"has more than {MOST_PARTS:,} parts")
         if (size := sum(entry.file_size for entry in archive.infolist())) > MOST_UNPACKED:
@@ -110,10 +111,13 @@ class Package:
         etree.strip_tags(root, f"{_MC}AlternateContent", f"{_MC}Choice", f"{_MC}Fallback")
         return root
 
-    def image(self, name: str, alt: str, width: int) -> Image:
-        if name not in self._images:
-            self._images[name] = self.pictures.add(self._read(name), posixpath.splitext(name)[1]).source
-        return Image(self._images[name], alt, width=width)
+    def image(self, name: str, crop: Crop) -> str | None:
+        """Its source in the page; None if it is cropped, and cannot be cut."""
+        if (key := (name, crop)) not in self._images:
+            data = self._read(name)
+            shown = cropped(data, crop) if any(crop) else (data, posixpath.splitext(name)[1])
+            self._images[key] = self.pictures.add(*shown).source if shown else None
+        return self._images[key]
 
 
 @dataclass
@@ -148,13 +152,27 @@ class Part:
         found = self._relationships.get(key or "")
         return "" if found is None else urls.safe(found.get("Target", "")) or ""
 
-    def picture(self, key: str | None, alt: str, emus: int = 0) -> Image | str:
+    def picture(self, element: Xml, alt: str, emus: int = 0) -> Image | str:
+        """For an `a:blip`, or the `v:imagedata` of older files."""
         alt = " ".join(alt.split())
-        if (part := self.part(key)) and part.name in self.package:
-            return self.package.image(part.name, alt, max(emus // _EMUS_PER_PIXEL, 0))
-        message = "a picture that is not stored in the file is left out"
-        self.package.report.warn(self.package.at, message, "insert the picture itself, not a link to it")
+        part = self.part(element.get(f"{R}embed") or element.get(f"{R}id"))
+        if part is None or part.name not in self.package:
+            why, hint = "is not stored in the file", "insert the picture itself, not a link to it"
+        elif source := self.package.image(part.name, _crop(element)):
+            return Image(source, alt, width=max(emus // _EMUS_PER_PIXEL, 0))
+        else:
+            why, hint = "cannot be cropped", "insert it as PNG or JPEG"
+        self.package.report.warn(self.package.at, f"a picture that {why} is left out", hint)
         return alt
+
+
+def _crop(element: Xml) -> Crop:
+    if (edges := element.getparent().find(f"{A}srcRect")) is not None:
+        texts, whole = [edges.get(side, "0") for side in "ltrb"], 100_000
+    else:
+        texts, whole = [element.get(f"crop{side}", "0") for side in ("left", "top", "right", "bottom")], 1
+    shares = (float(text.rstrip("%f")) / {"%": 100, "f": 65_536}.get(text[-1:], whole) for text in texts)
+    return tuple(min(max(share, 0), 1) for share in shares)
 
 
 @contextmanager

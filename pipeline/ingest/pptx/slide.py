@@ -106,7 +106,7 @@ class Slide:
                 return blocks
         if (blip := next(shape.iter(f"{A}blip"), None)) is not None:
             alt = about.get("descr") or about.get("title", "")
-            if picture := self._part.picture(blip.get(f"{R}embed"), alt, _box([shape])[2]):
+            if picture := self._part.picture(blip, alt, _box([shape])[2]):
                 return (Paragraph((picture,), self._at),)
         return ()
 

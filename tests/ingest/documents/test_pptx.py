@@ -1,6 +1,9 @@
 """PowerPoint decks as sources."""
 
+from io import BytesIO
+
 import pytest
+from PIL import Image
 from pptx import Presentation
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
@@ -10,7 +13,7 @@ from pipeline.diagnostics import Report
 from pipeline.document.anchors import places
 from pipeline.document.tree import Chart, DataTable, Target
 from pipeline.ingest.pptx import pptx_page
-from tests.ingest.documents.making import lines, saved
+from tests.ingest.documents.making import lines, png, saved
 
 BOX = tuple(map(Inches, (1, 2, 6, 4)))
 
@@ -59,6 +62,13 @@ def test_reading_order_follows_columns_and_groups():
     ]:
         holder.add_textbox(*map(Inches, box)).text = text
     assert lines(pptx_page, saved(deck))[-6:] == ["For", "quick", "Against", "costly", "next", "last"]
+
+
+def test_what_was_cropped_away_is_gone():
+    deck = Presentation()
+    add(deck, "Screen").shapes.add_picture(BytesIO(png()), *BOX).crop_right = 0.75
+    ((_, data),) = pptx_page(Report(), "a.pptx", saved(deck)).pictures
+    assert Image.open(BytesIO(data)).size == (15, 40)
 
 
 def test_merged_cells():
