@@ -2,24 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pipeline.document.anchors import split
-from pipeline.document.text import plain
-from pipeline.document.tree import Block, DataTable, Figure, Heading, Image, Page, Paragraph, Target
+from pipeline.document.tree import Block, Blocks, DataTable, Figure, Image, Page, Paragraph, Target
 from pipeline.document.write import Writer
+from pipeline.ingest.search.passages import cut, sections, some_rows
 
 Kind = Literal["purpose", "source", "draft"]
 
-_PASSAGE = 1200  # characters
 _WHOLE_TABLE, _FIRST_ROWS = 100, 20
-# The longest slice that ends at the best kind of break there is.
-_BREAKS = ((1, r"\Z"), (200, "\n\n"), (1, "\n"), (1, "[ 。]"), (1, ""))
-_SLICE = re.compile("|".join(f".{{{least},{_PASSAGE}}}{end}" for least, end in _BREAKS), re.DOTALL)
-_TABLE_HEAD = re.compile(r"(?m)^\|.*\n\|[-:| ]+\n")
 _OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|picture|task)\b)")
 
 
@@ -79,43 +74,21 @@ def _marker(place: str) -> Paragraph:
 
 
 def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
-    place = ""
-    blocks: list[Block] = []
-    for block in page.blocks:
-        if starts := _place_of(block, page.path, place):
-            if blocks:
-                yield place, blocks
-            place, blocks = starts, []
-        match block:
-            case Target():
-                blocks += [_marker(place)] if starts else []
-            case DataTable(rows=rows) if len(rows) > _WHOLE_TABLE:
-                size = f"This table has {len(rows):,} rows. Only the first {_FIRST_ROWS} are shown."
-                # Totals of the first rows alone would be taken for the whole table's.
-                columns = tuple(replace(column, total="") for column in block.columns)
-                blocks += [Paragraph((size,)), replace(block, rows=rows[:_FIRST_ROWS], columns=columns)]
-            case _:
-                blocks.append(block)
-    if blocks:
-        yield place, blocks
+    for place, parts in groupby(sections(page, _preview), key=lambda section: section[0]):
+        blocks = [block for _, _, part in parts for block in part]
+        marker = [_marker(place)] if place and Target(f"{page.path}#{place}") in blocks else []
+        if shown := [*marker, *(block for block in blocks if not isinstance(block, Target))]:
+            yield place, shown
 
 
-def _place_of(block: Block, path: str, current: str) -> str:
-    """An embedded heading or sheet is no place in this file, so it cannot be cited as one."""
-    match block:
-        # What has pages is cited by its pages, whatever headings are on them.
-        case Heading(at=at) if at.path in ("", path) and not current.startswith(("page=", "slide=")):
-            return plain(block.children)
-        case Target(anchor) if split(anchor)[0] == path and "=" in split(anchor)[1]:
-            return split(anchor)[1]
-        case DataTable(source=source) if source and source.source == path:
-            return source.place
-    return ""
+def _preview(table: DataTable) -> Blocks:
+    if len(table.rows) <= _WHOLE_TABLE:
+        return (table,)
+    size = f"This table has {len(table.rows):,} rows. Only the first {_FIRST_ROWS} are shown."
+    return Paragraph((size,)), some_rows(table, table.rows[:_FIRST_ROWS])
 
 
 def _passages(text: str, place: str) -> Iterator[Passage]:
-    header = ""
-    for number, piece in enumerate(_SLICE.findall(text)):
-        heading = f"({place}, continued)\n\n" if number and place else ""
-        yield Passage(piece, place, heading + (header if piece.startswith("|") else ""))
-        header = ([header, *_TABLE_HEAD.findall(piece)])[-1]
+    for piece in cut(text):
+        heading = f"({place}, continued)\n\n" if piece.continues and place else ""
+        yield Passage(piece.text, place, heading + piece.header)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from pipeline.ingest.search.ranking import relevance
 from pipeline.sessions.evidence import Document, Passage
 from pipeline.sessions.tokens import most_tokens
-from pipeline.sessions.words import Index
 
 _GAP = "\n[…]\n\n"
 _WRAPPING = 16  # tokens of the tags around a document
@@ -20,7 +20,7 @@ def fit(documents: Sequence[Document], query: str, room: int) -> list[Document]:
         return list(documents)
     places = [(which, at) for which, it in enumerate(documents) for at in range(len(it.passages))]
     texts = [f"{documents[which].title}\n{documents[which].passages[at].text}" for which, at in places]
-    matches = Index(texts).coverage(query)
+    matches = relevance(texts, query)
     best = max(matches, default=0) or 1
     # A page's opening says most about it, so a task with no telling words gets some of every page.
     scores = {

@@ -6,14 +6,13 @@ from itertools import islice
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report
 from pipeline.document.tree import Blocks, DataTable, Page
 from pipeline.engine import Job, Reads, rule
 from pipeline.engine.jobs import encode
 from pipeline.ingest.pages import page, suffix
-from pipeline.ingest.search.passages import Passage, passages
+from pipeline.ingest.search.passages import Passage, passages, some_rows
 from pipeline.ingest.search.terms import characters, terms
 
 FIRST_ROWS, MOST_ROWS = 2_000, 20_000
@@ -87,6 +86,4 @@ def _telling_rows(table: DataTable) -> Blocks:
         return len(seen) > before
 
     rows = (row for n, row in enumerate(table.rows) if is_new([row[at] for at in texts]) or n < FIRST_ROWS)
-    # Totals of some rows would be taken for the whole table's.
-    columns = tuple(replace(column, total="") for column in table.columns)
-    return (replace(table, columns=columns, rows=tuple(islice(rows, MOST_ROWS))),)
+    return (some_rows(table, islice(rows, MOST_ROWS)),)

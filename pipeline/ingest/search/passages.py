@@ -1,13 +1,14 @@
 """A page cut into passages of Markdown, each with the place that a citation of it names."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.document.anchors import fold
 from pipeline.document.text import plain
-from pipeline.document.tree import Block, Blocks, DataTable, Heading, Page, Target
+from pipeline.document.tree import Block, Blocks, DataTable, Heading, Page, Target, Value
 from pipeline.document.write import to_markdown
 
 _LENGTH = 1200  # characters
@@ -41,6 +42,11 @@ def passages(page: Page, shorten: Callable[[DataTable], Blocks]) -> Iterator[Pas
             yield from cut(f"{text}\n\n", place, headings)
         opening = ""
     yield from cut(opening)
+
+
+def some_rows(table: DataTable, rows: Iterable[tuple[Value, ...]]) -> DataTable:
+    """Without its totals, which would be those of these rows, and be taken for the whole table's."""
+    return replace(table, columns=tuple(replace(each, total="") for each in table.columns), rows=tuple(rows))
 
 
 def cut(text: str, place: str = "", headings: str = "") -> Iterator[Passage]:

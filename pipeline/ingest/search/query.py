@@ -8,7 +8,7 @@ from pipeline.engine import Reads, rule
 from pipeline.ingest.search.terms import COMMON, characters, terms
 
 SCHEMAS = (".wiki-schema.md", "wiki/.wiki-schema.md")
-MOST_TERMS = 200
+MOST_TERMS = 500
 _SCHEMA_LIMIT = 1_000_000
 _COMMENT = re.compile(r"<!--.*?-->|%%.*?%%", re.DOTALL)
 _BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
