@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from pipeline.diagnostics import NOWHERE, Place
 from pipeline.document.theme import Paper, Theme
 from pipeline.recipe.selector_schema import Mistakes, Selector
-from pipeline.recipe.session_schema import Model, Session
+from pipeline.recipe.session_schema import Budget, Model, Session, Unverified
 
 Kind = Literal["pdf", "docx", "pptx", "xlsx", "html", "site", "md"]
 
@@ -73,6 +73,9 @@ class Recipe(Struct, frozen=True, kw_only=True):
     exclude: tuple[Selector, ...] = ()
     model: tuple[str, ...] = ()
     sessions: tuple[Session, ...] = ()
+    judge: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    unverified: Unverified = "omit"
     outputs: tuple[Output, ...]
     manual: bool = False
     at: Place = NOWHERE
@@ -97,6 +100,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     model: tuple[str, ...] = ()
     models: dict[str, Model] = {}
     ignore: tuple[str, ...] = ()
+    budget: Budget = Budget()
+    global_skills: bool = False
     roots: dict[str, Root] = {}
     at: Place = NOWHERE
     lines: dict[str, int] = {}

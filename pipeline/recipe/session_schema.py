@@ -11,6 +11,18 @@ from pipeline.recipe.selector_schema import Mistakes, Selector
 Api = Literal["chat", "responses", "anthropic", "local"]
 
 
+Unverified = Literal["omit", "mark"]
+
+
+class Budget(Struct, frozen=True, kw_only=True):
+    """None leaves a limit at its default."""
+
+    tokens: Annotated[int, Meta(ge=0)] | None = None
+    dollars: Annotated[float, Meta(ge=0)] | None = None
+    turns: Annotated[int, Meta(ge=0)] | None = None
+    at: Place = NOWHERE
+
+
 class Session(Struct, frozen=True, kw_only=True):
     id: str
     prompt: str = ""
@@ -18,6 +30,11 @@ class Session(Struct, frozen=True, kw_only=True):
     for_each: tuple[Selector, ...] = ()
     needs: tuple[str, ...] = ()
     model: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    budget: Budget = Budget()
+    judge: tuple[str, ...] = ()  # these three add to, or override, the recipe's
+    forbid: tuple[str, ...] = ()
+    unverified: Unverified | None = None
     at: Place = NOWHERE
     lines: dict[str, int] = {}
 
