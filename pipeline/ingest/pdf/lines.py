@@ -20,6 +20,8 @@ _LABEL = re.compile(r"[\d.]+|\W|\(?\w{1,3}[.)]")  # stands before a gap, but is 
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
 ELLIPSIS = " … "  # stands for the dots in a table of contents
 NARROWEST_COLUMN, _TALLEST_ROW = 12, 3  # ems; the first is of running text
+_AXIS = re.compile(r"(?:(?<!\S)\d[\d,.]*%? ){6}")  # a chart's figures, heaped in one cell
+_SENTENCE = 10  # words
 _SPACE, _TAB = 0.12, 2.0  # gaps, in ems
 
 
@@ -55,6 +57,9 @@ def parts_of(sheet: Sheet) -> list[Part]:
         if region.kind in ("heading", "text"):
             parts += (_line(row, region.kind == "heading") for row in rows_of(region.spans))
             continue
+        if region.kind == "table" and _is_false_table(region):
+            parts += (_line(row, heading=False) for row in rows_of(region.spans))
+            continue
         # A table is sometimes listed after the lines that are under it.
         (left, top, right, _), at = region.box, len(parts)
         while (
@@ -66,6 +71,21 @@ def parts_of(sheet: Sheet) -> list[Part]:
             at -= 1
         parts.insert(at, region)
     return _side_by_side([part for part in parts if isinstance(part, Region) or part.text])
+
+
+def _is_false_table(table: Region) -> bool:
+    """liteparse takes the edges of boxes and charts for a table's rules, and deals prose into its cells."""
+    usual = sorted(span.size for span in table.spans)[len(table.spans) // 2] if table.spans else 0
+    cells = "\n".join(words(cell) for row in (table.head, *table.rows) for cell in row)
+    if _AXIS.search(cells):
+        return True
+    for span in table.spans:
+        said = span.text.split()
+        is_prose = len(said) >= _SENTENCE and sum(map(str.islower, said)) > len(said) / 2
+        # Its ends may belong to the cells either side of it.
+        if is_prose and span.size >= usual and " ".join(said[2:-2]) not in cells:
+            return True
+    return False
 
 
 def left_column_first(parts: list[Part]) -> list[Part]:
@@ -169,7 +189,7 @@ def _line(row: list[Span], heading: bool) -> Line:
 
 
 def words(text: str) -> str:
-    return " ".join(clean(text).split())
+    return " ".join(re.sub("\xad$", "-", clean(text).strip()).replace("\xad", "").split())
 
 
 def body_size(pages: list[list[Part]]) -> float:

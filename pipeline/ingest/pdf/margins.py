@@ -54,9 +54,14 @@ def _is_folio(text: str, number: int) -> bool:
 
 
 def _key(line: Line, number: int) -> tuple[str, int]:
-    """Alike for `Report | 3` and `Report | 4`, but not for `Invoice 3` and `Invoice 4`."""
+    """Alike for `Report | 3` and `Report | 4`, but not for `Invoice 3` and `Invoice 4`.
+
+    Of a head in two parts, the second may be the name of the chapter.
+    """
     folio = rf"(?i)(?:[|·•] | - |\bpage ){number}(?: ?(?:of|/) ?\d+)?$|^(?:page )?{number} [|·•-] "
-    return re.sub(folio, "", line.text), round(line.top / 4)
+    return re.sub(
+        folio, "", line.cells[0] if len(line.cells) == 2 and ":" not in line.cells[0] else line.text
+    ), round(line.top / 4)
 
 
 def _outermost(parts: list[Part], height: float) -> Iterator[Line]:

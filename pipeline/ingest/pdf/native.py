@@ -134,9 +134,15 @@ def _sheet(page: ParsedPage, painter: _Painter) -> Sheet:
     if not letters or len(_UNMAPPED.findall(letters)) > len(letters) / 3:
         return Sheet(page.height, [], painter.paint(page.page_num))
     covered = len(letters) < _FEW_LETTERS and painter.is_covered(page.page_num)
+    claimed = {
+        index for block in page.blocks or () if block.kind != "table" for index in block.text_item_indices
+    }
+    loose = [item for index, item in enumerate(page.text_items) if index not in claimed and item.text.strip()]
     regions = []
     for block in page.blocks or ():
-        if block.kind != "figure":
+        if block.kind == "table":
+            regions.append(_table(block, loose))
+        elif block.kind != "figure":
             regions += [_region(block, page.text_items)] if block.kind != "rule" else []
         elif not covered and _is_figure(box := _box(block.bbox), page):
             picture = painter.paint(page.page_num, box) if painter.painted < MOST_PICTURES else b""
@@ -164,12 +170,19 @@ def _box(rect: AnnotationRect | None) -> tuple[float, float, float, float]:
     return (rect.x, rect.y, rect.x + rect.width, rect.y + rect.height) if rect else (0, 0, 0, 0)
 
 
+def _table(block: LayoutBlock, items: list[TextItem]) -> Region:
+    left, top, right, bottom = box = _box(block.bbox)
+    within = [
+        _span(it)
+        for it in items
+        if left < it.x + it.width / 2 < right and top < it.y + it.height / 2 < bottom
+    ]
+    rows = [[cell.text for cell in row] for row in block.rows or ()]
+    return Region("table", box, within, [cell.text for cell in block.header or ()], rows)
+
+
 def _region(block: LayoutBlock, items: list[TextItem]) -> Region:
     left, top, right, bottom = box = _box(block.bbox)
-    if block.kind == "table":
-        within = [_span(it) for it in items if left - 1 <= it.x <= right and top - 1 <= it.y <= bottom]
-        rows = [[cell.text for cell in row] for row in block.rows or ()]
-        return Region("table", box, within, [cell.text for cell in block.header or ()], rows)
     text = (block.marker or "") + (block.text or "\n".join(block.lines or ()))
     spans = [_span(items[index]) for index in block.text_item_indices if items[index].text.strip()]
     # What liteparse cannot trace to its stretches is kept, as lines.

@@ -38,6 +38,7 @@ class Prose:
         styles = {(line.size, line.bold) for line in lines if line.heading}
         for line in lines:
             line.heading |= line.size > self._body * 1.1 and (line.size, line.bold) in styles
+            line.heading &= any(map(str.isalpha, line.text))
         self._ranks = sorted({round(size) for size, _ in styles}, reverse=True)
         self._words = set(_WORD.findall(_BROKEN.sub(" ", "\n".join(line.text for line in lines)).lower()))
         for before, after in pairwise(pages):
