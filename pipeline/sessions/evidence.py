@@ -12,10 +12,10 @@ from pipeline.document.tree import Block, Blocks, DataTable, Figure, Image, Page
 from pipeline.document.write import Writer
 from pipeline.ingest.search.passages import cut, sections, some_rows
 
-Kind = Literal["purpose", "source", "draft"]
+Kind = Literal["purpose", "source", "draft", "result"]
 
 _WHOLE_TABLE, _FIRST_ROWS = 100, 20
-_OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|picture|task)\b)")
+_OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|result|picture|task)\b)")
 
 
 class Passage(Struct, frozen=True):
@@ -28,7 +28,7 @@ class Passage(Struct, frozen=True):
 
 class Document(Struct, frozen=True):
     kind: Kind
-    name: str  # a path; for a draft, its session
+    name: str  # a path; for a draft, its session; for a result, a URL or its tool
     title: str
     passages: tuple[Passage, ...]
     files: tuple[str, ...] = ()  # for a draft, what it was written from
@@ -63,6 +63,10 @@ def from_page(kind: Kind, page: Page) -> Document:
 
 def from_draft(session: str, title: str, text: str, files: list[str]) -> Document:
     return Document("draft", session, title, tuple(_passages(text, "")), tuple(files))
+
+
+def from_result(name: str, title: str, text: str) -> Document:
+    return Document("result", name, title, tuple(_passages(text, "")))
 
 
 def from_root(name: str, description: str) -> Document:

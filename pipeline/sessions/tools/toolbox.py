@@ -1,0 +1,88 @@
+"""How a tool is declared, what it may reach, and which module provides each name under `tools:`."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from pipeline.listener import Listener
+from pipeline.recipe.schema import Settings
+from pipeline.sessions.evidence import Document, from_result
+from pipeline.sessions.library import Library
+from pipeline.sessions.providers import protocol
+from pipeline.sessions.providers.protocol import Json, Picture
+from pipeline.sessions.tasks import Task
+
+# Each module has `tools(context, name) -> Iterable[Tool]`, and is imported only if a session lists it.
+PROVIDERS = {
+    "run_python": "pipeline.sessions.tools.python",
+    "run_skill_script": "pipeline.sessions.tools.python",
+    "web_fetch": "pipeline.sessions.tools.web",
+    "ask_user": "pipeline.sessions.asking",
+}
+_MCP = "pipeline.sessions.tools.mcp"  # any other name is that of a server in the settings
+
+
+class Refusal(Exception):
+    """Goes back to the model as the tool's error, so it says what to do instead."""
+
+
+@dataclass(kw_only=True)
+class Context:
+    """One session with one model, as its tools see it. They run one at a time, on the session's thread."""
+
+    task: Task
+    library: Library
+    settings: Settings
+    listener: Listener
+    vision: bool = False
+    skills: list[str] = field(default_factory=list)  # those loaded so far, the session's own first
+    shown: list[Document] = field(default_factory=list)  # all that its text may rest on
+    pictured: list[tuple[str, str]] = field(default_factory=list)  # the source and place of each picture sent
+    asked: dict[str, str] = field(default_factory=dict)  # what tools read, as questions for the lock
+    closing: ExitStack = field(default_factory=ExitStack)  # unwound when the session ends, however it ends
+
+    def show(self, name: str, text: str, title: str = "") -> None:
+        """Let the text rest on something that is no source. `name` is a URL, or else the tool's name."""
+        self.shown.append(from_result(name, title, text))
+
+
+class Result(Struct, frozen=True):
+    """For a tool that returns more than plain data."""
+
+    text: str
+    pictures: tuple[Picture, ...] = ()
+    trusted: bool = False  # a skill's instructions, which are to be followed and so are not marked as data
+
+
+class Tool(Struct, frozen=True):
+    """`run` takes the context and the arguments. Any exception but Refusal ends the session."""
+
+    name: str
+    description: str
+    arguments: type[Struct] | Json  # given a JSON schema, `run` gets a dict, unchecked
+    run: Callable[[Context, Any], str | Result]
+    repeatable: bool = False  # the same call may well give another result, as code with files does
+
+    def offer(self) -> protocol.Tool:
+        if isinstance(self.arguments, dict):
+            return protocol.Tool(self.name, self.description, self.arguments)
+        _, definitions = msgspec.json.schema_components([self.arguments], ref_template="#/$defs/{name}")
+        own = definitions.pop(self.arguments.__name__)
+        schema = {"type": "object", "properties": own["properties"], "required": own["required"]}
+        return protocol.Tool(
+            self.name, self.description, schema | ({"$defs": definitions} if definitions else {})
+        )
+
+
+def listed_tools(context: Context) -> list[Tool]:
+    """Those under the session's `tools:`."""
+    tools: list[Tool] = []
+    for name in sorted(set(context.task.session.tools)):
+        provide: Callable[[Context, str], Iterable[Tool]] = import_module(PROVIDERS.get(name, _MCP)).tools
+        tools += provide(context, name)
+    return tools
