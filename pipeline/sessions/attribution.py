@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from pipeline.sessions.checks import citation_label
 from pipeline.sessions.evidence import Document
-from pipeline.sessions.markup import CITATION, parts, without_references
+from pipeline.sessions.markup import CITATION, citation_label, parts, without_references
 from pipeline.sessions.words import Index, figures, language, terms
 
 _SUPPORTED = 0.45  # the share of a sentence's weight that its passages must hold

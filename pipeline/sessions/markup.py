@@ -40,6 +40,10 @@ def _unfenced(text: str) -> str:
     return body.strip() if wraps and last.strip().startswith(opening[1]) else text
 
 
+def citation_label(path: str, place: str) -> str:
+    return f"{path}#{place}" if place and not re.search(r"[\[\]|#`*<$\\]", place) else path
+
+
 def without_references(text: str) -> str:
     """With no citations, and each link as its words."""
     return _LINK.sub(r"\1", CITATION.sub("", text))

@@ -8,7 +8,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from pipeline.sessions.evidence import Document
-from pipeline.sessions.markup import CITATION, parts
+from pipeline.sessions.markup import CITATION, citation_label, parts
 
 _DATA = re.compile(r"""(?im)^[ \t>]*["']?data["']?[ \t]*:[ \t]*["']?([^#"'\n]*)""")
 
@@ -64,10 +64,6 @@ def _parted(label: str, names: Container[str]) -> tuple[str, str]:
     if label in names:
         return label, ""
     return (name, place) if name in names or place.startswith("message=") else label.partition("#")[::2]
-
-
-def citation_label(path: str, place: str) -> str:
-    return f"{path}#{place}" if place and not re.search(r"[\[\]|#`*<$\\]", place) else path
 
 
 def check(text: str, shown: Shown, counts: Counter[str]) -> str:

@@ -1,0 +1,30 @@
+"""What a reply is held to: all that its session saw, and what its recipe asks for."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from pipeline.recipe.session_schema import Unverified
+from pipeline.sessions.evidence import Document
+from pipeline.sessions.library import Library
+
+# From a system prompt and a message to the reply. It may raise Fault or Problem.
+Judge = Callable[[str, str], str]
+
+
+class Seen(Struct, frozen=True, kw_only=True):
+    documents: Sequence[Document]  # in the prompt, or returned by a tool; a name may come more than once
+    prompt: str = ""
+    pictures: Sequence[tuple[str, str]] = ()  # the source and the place of each that was sent
+    told: Sequence[str] = ()  # the user's answers, and tools' results that cannot be cited
+    computed: Sequence[str] = ()  # the results of queries and code, which bear out a figure under any citation
+    made: Sequence[str] = ()  # the names of files that the session made, which it may link to and show
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    library: Library
+    path: str  # of the text in lock/
+    small: bool = False  # code attaches the citations
+    forbid: tuple[str, ...] = ()
+    unverified: Unverified = "omit"
+    judge: Judge | None = None
