@@ -1,6 +1,6 @@
 """The questions that rules ask about the project's files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from pipeline.engine.rules import given, rule
@@ -46,8 +46,28 @@ def absent_roots(reads: "Reads", _: None) -> tuple[str, ...]:
 def listing(reads: "Reads", _: None) -> tuple[str, ...]:
     """Every path that may be selected, linked to or embedded, sorted."""
     paths = reads.ask(_on_disk, None)
-    hidden = set(matching(paths, reads.ask(ignored, None)))
+    hidden = {path for pattern in reads.ask(ignored, None) for path in hidden_by(paths, pattern)}
+    hidden = with_symlinks(reads, hidden)
     return tuple(path for path in paths if path not in hidden)
+
+
+@rule(outside=True)
+def _symlinked(reads: "Reads", _: None) -> dict[str, str]:
+    return reads.engine.folder.symlinked()
+
+
+def with_symlinks(reads: "Reads", hidden: set[str]) -> set[str]:
+    """What is hidden under one name is hidden under all."""
+    links = reads.ask(_symlinked, None) if hidden else {}
+    return hidden | {path for path, target in links.items() if target in hidden}
+
+
+def hidden_by(paths: Sequence[str], pattern: str) -> list[str]:
+    """Like `matching`, but a pattern written as for .gitignore hides what its author expects."""
+    if "/" in pattern.rstrip("/"):
+        return matching(paths, [pattern.lstrip("/")])
+    at_root = [] if "*" in pattern else matching(paths, [pattern])
+    return at_root or matching(paths, [f"**/{pattern}"])
 
 
 @rule(outside=True)

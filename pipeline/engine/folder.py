@@ -46,6 +46,16 @@ class Folder:
         mounted = (f"{name}/{path}" for name, other in self.mounts.items() for path in other._listing)
         return sorted([*self._listing, *mounted])
 
+    def symlinked(self) -> dict[str, str]:
+        """The paths that lead through a symlink, each with the path that it leads to."""
+        real = (
+            (path, disk[len(self._prefix) :].replace(os.sep, "/")) for path, disk in self._listing.items()
+        )
+        found = {path: _composed(target) for path, target in real if target != path}
+        for name, other in self.mounts.items():
+            found |= {f"{name}/{path}": f"{name}/{target}" for path, target in other.symlinked().items()}
+        return {path: target for path, target in found.items() if target != path}
+
     def paths_under(self, folder: str) -> list[str]:
         """Every file in one folder, reserved or not."""
         start = self._contained(folder)
@@ -125,7 +135,7 @@ class Folder:
             if self._hidden(name, top=not prefix):
                 continue
             if not name.isascii():
-                name = normalize("NFC", os.fsencode(name).decode(errors="replace"))
+                name = _composed(name)
             if entry.is_symlink() and not self._may_follow(target := os.path.realpath(target), above):
                 continue
             if entry.is_dir():
@@ -143,3 +153,7 @@ class Folder:
     def _hidden(self, name: str, *, top: bool) -> bool:
         # Office keeps a `~$name` file beside each open document.
         return name.startswith((".", "~$")) or name in _FOREIGN or (top and name in self._reserved)
+
+
+def _composed(name: str) -> str:
+    return normalize("NFC", os.fsencode(name).decode(errors="replace"))
