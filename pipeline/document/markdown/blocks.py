@@ -47,6 +47,15 @@ def fenced(report: Report, info: str, text: str, at: Place) -> Block:
     return CodeBlock(text, language, title[title.lastindex or 0] if title else "", at)
 
 
+def as_callout(info: str, text: str) -> str:
+    """An `ad-note` fence, in the Markdown of a callout."""
+    options = re.match(r"(?:(?:title|collapse|icon|color):.*\n?)*", text)
+    head = options[0] if options else ""
+    title = found[1] if (found := re.search(r"(?m)^title:(.*)", head)) else ""
+    lines = (f"[!{info.split()[0].partition('-')[2] or 'note'}]{title}", *text[len(head) :].split("\n"))
+    return "\n".join(f"> {line}" for line in lines)
+
+
 def quoted(blocks: Blocks, marked: bool, at: Place) -> Quote | Callout:
     """A `marked` quote has its first line, with the `[!kind]`, as a block of its own."""
     match blocks:

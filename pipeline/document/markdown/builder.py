@@ -11,7 +11,7 @@ from pipeline.document import urls
 from pipeline.document.anchors import Anchors, slug
 from pipeline.document.flow import BLOCK_TYPES, as_blocks, as_inlines, joined, trimmed
 from pipeline.document.markdown import blocks
-from pipeline.document.markdown.draft import Draft, Event, events
+from pipeline.document.markdown.draft import ADMONITION, Draft, Event, events
 from pipeline.document.markdown.extensions import MARK, NOTHING, STAND_IN, Held, sized
 from pipeline.document.markdown.words import words
 from pipeline.document.markup import MOST_LEVELS, Close, Open, too_deep
@@ -157,7 +157,10 @@ class Builder:
         if self._shared.depth > MOST_LEVELS:
             raise too_deep(self._at(span))
         if name in _STYLES:
-            content.append(Styled(_STYLES[name], self._inlines(self._content(), span)))
+            styled = Styled(_STYLES[name], self._inlines(self._content(), span))
+            if name == "Strong" and content and content[-1] == "\n" and self._is_label(styled, span):
+                content[-1] = LineBreak()
+            content.append(styled)
         elif name == "List":
             outer = self._loose, self._checked
             self._loose = False
@@ -173,6 +176,10 @@ class Builder:
             content.append(blocks.quoted(self._blocks(self._content(), at), marked, at))
             self._title_next, self._loose = False, loose
         self._shared.depth -= 1
+
+    def _is_label(self, bold: Styled, span: Any) -> bool:
+        """`**Owner:** …` and `**Due:** …` on lines of their own are meant to stay so."""
+        return plain(bold.children).endswith((":", "：")) or self._data.startswith(b":", span["end"])
 
     def _add(self, content: Content, name: str, detail: Any, span: Any) -> None:
         match name:
@@ -193,7 +200,10 @@ class Builder:
             case "CodeBlock":
                 info = "" if detail == "Indented" else self._held.restore(detail["Fenced"])
                 text = self._held.restore(self._raw()).removesuffix("\n")
-                content.append(blocks.fenced(self._shared.report, info, text, self._at(span)))
+                if info.startswith(ADMONITION):
+                    content += self._reread(blocks.as_callout(info, text), self._at(span).line)
+                else:
+                    content.append(blocks.fenced(self._shared.report, info, text, self._at(span)))
             case "TableHead" | "TableRow":
                 content.append(self._row(span))
             case "Table":

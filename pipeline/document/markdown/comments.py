@@ -9,6 +9,7 @@ _OPENER = re.compile(r"%%|<!--|\\[\\%<]|<(code|pre)[ >]")
 _ELEMENT = re.compile(r"<code(?:(?!<code|\n\n).)*?</code>|<pre(?:(?!<pre).)*?</pre>", re.DOTALL)
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 _TABLE_ROW = re.compile(r"[> \t]*\|")
+_WINDOWS_PATH = re.compile(r"\b[A-Z]:(?:\\\w[\w .-]*)+$")
 _MOST_RESTARTS = 50
 
 
@@ -31,6 +32,8 @@ def _find(report: Report, path: str, draft: Draft, *, trust_code: bool) -> tuple
     while found := _OPENER.search(text, position):
         start, position = found.span()
         if found[0][0] == "\\":
+            if _WINDOWS_PATH.search(draft.before(start)):
+                position = start + 1  # this backslash ends a folder's name, and escapes nothing
             continue
         if trust_code and (code := draft.code_at(start)):
             position = code[1]

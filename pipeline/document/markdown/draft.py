@@ -1,5 +1,6 @@
 """Markdown that is being edited ahead of parsing, and that still knows its lines in the file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -14,6 +15,10 @@ _PARSER = Markdown(
     | Options.ENABLE_STRIKETHROUGH
     | Options.ENABLE_TASKLISTS
 )
+
+ADMONITION = "ad-"  # Obsidian's older form of callout is a fence such as ```ad-note
+_CONTAINER = re.compile(r"(?i)<(/?)(?:div|details|section|table|figure|[ou]l|center|aside)\b")
+_ITEM = re.compile(rb"\s*(?:[-*+]|\d+[.)]) ")
 
 # What happened, and its `start` and `end` in the UTF-8 bytes.
 Event = tuple[Any, Any]
@@ -67,9 +72,21 @@ class Draft:
     def _code(self) -> list[int]:
         """Where code starts and ends, by turns."""
         data = self.text.encode()
-        edges, seen, characters = [], 0, 0
+        edges, seen, characters, open_elements = [], 0, 0, 0
         for event, span in events(self.text):
-            if "Code" in event or (type(event) is dict and "CodeBlock" in event.get("Start", ())):
+            if type(event) is not dict:
+                continue
+            if "Html" in event:
+                open_elements += sum(-1 if slash else 1 for slash in _CONTAINER.findall(event["Html"]))
+            if "CodeBlock" in event.get("Start", ()):
+                # Code by CommonMark's rules, but prose to its author, whose comments must not show.
+                if (kind := event["Start"]["CodeBlock"]) == "Indented":
+                    is_code = open_elements <= 0 and not _ITEM.match(data, span["start"])
+                else:
+                    is_code = not kind["Fenced"].startswith(ADMONITION)
+            else:
+                is_code = "Code" in event
+            if is_code:
                 for edge in (span["start"], span["end"]):
                     characters += len(data[seen:edge].decode())
                     seen = edge

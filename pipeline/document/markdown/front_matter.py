@@ -1,6 +1,7 @@
 """A page's front matter, well formed or not. Whatever may be a privacy flag hides the page."""
 
 import re
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from pipeline.diagnostics import Place, Report
@@ -13,7 +14,7 @@ _OPENING = re.compile(r"\s*(-{3,}|\+\+\+)[ \t]*(?:yaml|toml)?\n")
 _CLOSING = re.compile(r"^[ \t]?(?:-{3,}|\.\.\.|\+\+\+)[ \t]*$\n?", re.MULTILINE)
 _KEY = re.compile(r"""\s*["']?(\w[\w .-]{0,60}?)["']?\s*[:：=](?!//)\s*(.*)""")
 _FLAG = re.compile(
-    r"""(?:^|[{,])[-\s]*["']?([\w-]+)["']?[ \t]*[:：=][ \t]*(?:\n[ \t]+-?)?([^\n,}#]*)""", re.MULTILINE
+    r"""(?:^|[{,])[-\s]*["']?([\w-]+)["']?[ \t]*[:：=]+[ \t]*(?:\n[ \t]+-?)?([^\n,}#]*)""", re.MULTILINE
 )
 _COMMENT = re.compile(r"%%.*?%%|<!--.*?(?:-->|$)", re.DOTALL)
 
@@ -65,7 +66,8 @@ def front_matter(report: Report, path: str, text: str) -> FrontMatter:
     at = Place(path, opening[0].count("\n"))
     closing = _CLOSING.search(text, opening.end())
     if closing is None:
-        block = text[opening.end() :].lstrip("\n").partition("\n\n")[0]
+        paragraphs = text[opening.end() :].lstrip("\n").split("\n\n")
+        block = "\n".join([paragraphs[0], *takewhile(_KEY.match, paragraphs[1:])])
         if _KEY.match(block):
             report.warn(at, "the front matter is never closed, so it is shown as text", "end it with ---")
         return FrontMatter([], private=_flagged(block))
@@ -88,8 +90,8 @@ def opens_privately(text: str) -> bool:
 
 
 def _hides(key: str, value: str) -> bool:
-    key = re.sub(r"^is|[-_ ]", "", key.lower())
-    value = value.strip("\"'[] \t").lower()
+    key = re.sub(r"^is|[-_ :]", "", key.lower())  # Dataview writes `draft:: true`
+    value = value.strip("\"'[]: \t").lower()
     if key in ("draft", "private"):
         return value not in _NO and value not in _UNSET
     if key == "publish":
