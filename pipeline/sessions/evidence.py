@@ -81,7 +81,8 @@ def _sections(page: Page) -> Iterator[tuple[str, list[Block]]]:
     for place, parts in groupby(sections(page, _preview), key=lambda section: section[0]):
         blocks = [block for _, _, part in parts for block in part]
         marker = [_marker(place)] if place and Target(f"{page.path}#{place}") in blocks else []
-        if shown := [*marker, *(block for block in blocks if not isinstance(block, Target))]:
+        shown: list[Block] = [*marker, *(block for block in blocks if not isinstance(block, Target))]
+        if shown:
             yield place, shown
 
 

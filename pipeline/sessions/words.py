@@ -6,18 +6,14 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from math import log
 
+from pipeline.ingest.search.terms import COMMON
+
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _FIGURE = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _TERM = re.compile(rf"({_FIGURE})|([{_CJK}]+)|([^\W\d_{_CJK}]+)")
 _STEM = 5  # letters: enough to match `firings` with `firing`, in many languages
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
-_COMMON_IN_ENGLISH = 0.12  # prose has three times this share of the words below
-_COMMON = frozenset(
-    "a about after all also an and any are as at be been before being both but by can could do does during "  # noqa: SIM905
-    "each for from had has have he her his how if in into is it its may more must of on one only or other "
-    "our out over s she should so some such than that the their them then there these they this those to up "
-    "was we were what when where which while who will with would you your".split()
-)
+_COMMON_IN_ENGLISH = 0.12  # prose has three times this share of common words
 
 
 def terms(text: str) -> list[str]:
@@ -28,7 +24,7 @@ def terms(text: str) -> list[str]:
             found.append(_bare(figure))
         elif run:
             found += (run[at : at + 2] for at in range(max(len(run) - 1, 1)))
-        elif word not in _COMMON:
+        elif word not in COMMON:
             found.append(_ENDING.sub("", word)[:_STEM])
     return found
 
@@ -36,7 +32,7 @@ def terms(text: str) -> list[str]:
 def language(text: str) -> str:
     """Enough to tell a translation from its source: "English", or else the name of the main script."""
     words = re.findall(rf"[{_CJK}]|[^\W\d_]+", text.casefold())
-    if sum(word in _COMMON for word in words) > len(words) * _COMMON_IN_ENGLISH:
+    if sum(word in COMMON for word in words) > len(words) * _COMMON_IN_ENGLISH:
         return "English"
     scripts = Counter(unicodedata.name(word[0], "").partition(" ")[0] for word in words)
     return max(scripts, key=lambda script: scripts[script], default="")
