@@ -6,8 +6,10 @@ Only what the user wrote is ever part of an answer, so upgrading wikibake makes 
 
 from collections.abc import Iterable, Mapping
 
+from pipeline.sessions.findings import unseen
 from pipeline.sessions.library import Library
 from pipeline.sessions.lock import Entry, Record, digest
+from pipeline.sessions.roots import descriptions
 from pipeline.sessions.skills import find_skill
 from pipeline.sessions.tasks import Task
 
@@ -28,6 +30,7 @@ class Questions:
         """Each set comes after its members, so that an edit that adds an embed is reported as the edit."""
         questions = ["prompt", "skill", *(f"file {path}" for path in self.files), "files"]
         questions += [*(f"text {key}" for key in self.needed), "texts"]
+        questions += [f"root {name}" for name in descriptions(self.library.reads, self.files)]
         return {question: self.answer(question) for question in questions}
 
     def answer(self, question: str) -> str:
@@ -39,8 +42,10 @@ class Questions:
                 return f"{self.skill.name} {own or 'built-in'}"
             case "skill", _, _:
                 return _ABSENT
-            case "file", _, path:
+            case "file" | "picture", _, path:
                 return self.library.fingerprint(path) or _ABSENT
+            case "root", _, name:
+                return digest(descriptions(self.library.reads, self.files).get(name, ""))
             case "files", _, _:
                 return _digest_of_set(self.files)
             case "text", _, key:
@@ -64,10 +69,13 @@ class Questions:
         match question.partition(" "):
             case "skill", _, _ if self.skill and self.skill.file and before.startswith(f"{self.skill.name} "):
                 return f"{self.skill.file} changed"
-            case "file", _, path:
+            case "root", _, name:
+                return f"the description of the root {name} changed"
+            case "file" | "picture", _, path:
                 return f"{path} {'was removed' if now == _ABSENT else 'changed'}"
             case "files", _, _:
                 added = set(self.files).difference(_subjects(record, "file"))
+                added -= {file for _, file, _ in unseen(record.checks)}
                 left = set(_subjects(record, "file")).difference(self.files)
                 if added or left:
                     return f"{min(added)} was added" if added else f"{min(left)} is no longer a source"

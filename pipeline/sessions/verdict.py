@@ -7,6 +7,7 @@ from msgspec import Struct
 from pipeline.diagnostics import Diagnostic, Place, Severity
 from pipeline.options import Options
 from pipeline.sessions.choice import Choice
+from pipeline.sessions.findings import unseen
 from pipeline.sessions.lock import Entry, LockFile
 from pipeline.sessions.questions import Questions, origins
 
@@ -64,4 +65,8 @@ def _other_model(entry: Entry, choices: tuple[Choice, ...]) -> str:
     named = [choice.label for choice in choices if choice.named]
     if named and entry.record.model not in named:
         return f"it was written by {entry.record.model}, not {' or '.join(named)}"
+    if any(choice.model.vision and choice.label == entry.record.model for choice in choices):
+        for why, file, _ in unseen(entry.record.checks):
+            if why in ("unread", "unshown"):
+                return f"its model now reads pictures, such as {file}"
     return ""
