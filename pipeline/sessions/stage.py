@@ -119,6 +119,7 @@ class _Stage:
             section = self.section(task, verdict.state, verdict.reason)
             return self.outcome(section, verdict.entry, verdict.diagnostics)
 
+        from pipeline.sessions.line import Line
         from pipeline.sessions.writer import Writer
 
         writer = Writer(questions)
@@ -127,10 +128,10 @@ class _Stage:
             usage, choice = writer.estimate(choices[0]), choices[0]
             tokens = {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
             return _Outcome(replace(section, model=choice.label, dollars=choice.dollars(**tokens), **tokens))
-        board = self.board
+        line = Line(self.board, task, self.settings, options)
 
         def work() -> _Outcome:
-            entry = writer.write(board, choices)
+            entry = writer.write(line, choices)
             file.save(entry)
             return self.outcome(section, entry)
 
