@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from pipeline.diagnostics import Diagnostic, Place, Problem, did_you_mean, problem
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import folder_listing
-from pipeline.recipe.schema import Recipe, Settings
+from pipeline.recipe.schema import STANDING_TOOLS, TOOLS, Recipe, Settings
 
 SETTINGS_FILES = ("wikibake.yaml", "wikibake.yml")
 _SUFFIXES = (".yaml", ".yml")
@@ -41,7 +41,14 @@ def settings(reads: Reads, _: None) -> Settings:
         if (text := reads.text(path, _SIZE_LIMIT)) is not None:
             from pipeline.typed_yaml import load
 
-            return load(text, Settings, Place(path, 1))
+            loaded = load(text, Settings, Place(path, 1))
+            for name, server in loaded.mcp.items():
+                if name in (*TOOLS, *STANDING_TOOLS) or not re.fullmatch(
+                    r"[A-Za-z][A-Za-z0-9_-]{0,23}", name
+                ):
+                    hint = "use up to 24 letters, digits, - and _, and not the name of a tool"
+                    raise problem(server.at, f'"{name}" cannot name a server', hint, "usage")
+            return loaded
     return Settings()
 
 
@@ -69,7 +76,7 @@ def recipe(reads: Reads, path: str) -> Recipe:
     from pipeline.typed_yaml import load
 
     loaded = load(reads.text(path, _SIZE_LIMIT) or "", Recipe, Place(path, 1))
-    if mistakes := [*_session_mistakes(loaded), *_output_mistakes(loaded)]:
+    if mistakes := [*_session_mistakes(loaded), *_tool_mistakes(reads, loaded), *_output_mistakes(loaded)]:
         raise Problem(*(Diagnostic(at, message, hint, "usage") for at, message, hint in mistakes))
     return loaded
 
@@ -99,6 +106,21 @@ def _session_mistakes(recipe: Recipe) -> Iterator[tuple[Place, str, str]]:
         first = sessions[circle[0]]
         at = Place(first.at.path, first.lines["needs"])
         yield at, f"sessions need each other: {' needs '.join(circle)}", "remove one of these needs"
+
+
+def _tool_mistakes(reads: Reads, recipe: Recipe) -> Iterator[tuple[Place, str, str]]:
+    for session in recipe.sessions:
+        for name in session.tools:
+            if name in (*TOOLS, *STANDING_TOOLS) or name in (servers := reads.ask(settings, None).mcp):
+                continue
+            hint = did_you_mean(name, [*TOOLS, *servers])
+            hint += "" if hint.endswith("?") else "; or name a server under `mcp:` in wikibake.yaml"
+            yield session.place("tools"), f'no tool or server named "{name}"', hint
+    for output in recipe.outputs:
+        makers = (each for each in recipe.sessions if not output.from_ or each.id in output.from_)
+        if output.file and not any({"run_python", "run_skill_script"} & {*each.tools} for each in makers):
+            hint = "list run_python or run_skill_script under the `tools:` of the session that is to make it"
+            yield output.at, f'no session can make "{output.file}"', hint
 
 
 def _output_mistakes(recipe: Recipe) -> Iterator[tuple[Place, str, str]]:

@@ -1,9 +1,9 @@
 """The keys of a recipe and of wikibake.yaml."""
 
 import re
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from pipeline.diagnostics import NOWHERE, Place
 from pipeline.document.theme import Paper, Theme
@@ -11,6 +11,10 @@ from pipeline.recipe.selector_schema import Mistakes, Selector
 from pipeline.recipe.session_schema import Budget, Model, Session, Unverified
 
 Kind = Literal["pdf", "docx", "pptx", "xlsx", "html", "site", "md"]
+TOOLS = ("run_python", "run_skill_script", "web_fetch", "ask_user")
+# Every session has these, so to list one changes nothing.
+STANDING_TOOLS = ("search", "read", "list_sources", "query", "use_skill", "read_skill_file", "read_result")
+_ALSO = {"html": (".htm",), "md": (".markdown",)}
 
 
 class Look(Struct, frozen=True, kw_only=True):
@@ -53,6 +57,7 @@ class Output(Struct, frozen=True, kw_only=True):
     from_: tuple[str, ...] = field(default=(), name="from")
     template: str = ""
     css: str = ""
+    file: str = ""  # one that a session made, to be published as it is
     at: Place = NOWHERE
 
     def check(self) -> Mistakes:
@@ -60,6 +65,12 @@ class Output(Struct, frozen=True, kw_only=True):
             yield "template", f"{self.format} takes no template", "templates are for docx and pptx"
         if self.css and self.format not in ("pdf", "html", "site"):
             yield "css", f"{self.format} takes no css", "css is for pdf, html and site"
+        if self.file and self.format == "site":
+            yield "file", "a site is not one file", "use `format: html`"
+        elif self.file and (self.template or self.css):
+            yield "file", "a file that a session made is published as it is", "remove `template` and `css`"
+        elif self.file and not self.file.lower().endswith((f".{self.format}", *_ALSO.get(self.format, ()))):
+            yield "file", f'"{self.file}" is not a .{self.format} file', "give the format that it is in"
 
 
 class Recipe(Struct, frozen=True, kw_only=True):
@@ -96,6 +107,52 @@ class Root(Struct, frozen=True, kw_only=True):
     at: Place = NOWHERE
 
 
+class Limits(Struct, frozen=True, kw_only=True):
+    """For each run of code in the sandbox."""
+
+    seconds: Annotated[float, Meta(ge=0.1, le=86_400)] = 60
+    memory_mb: Annotated[int, Meta(ge=100, le=10**7)] = 2000
+    disk_mb: Annotated[int, Meta(ge=1, le=1000)] = 50
+
+
+class Web(Struct, frozen=True, kw_only=True):
+    allow: tuple[str, ...] = ()  # hosts, perhaps with a port, that may be fetched though they are private
+    seconds: Annotated[float, Meta(ge=0.1, le=3600)] = 30
+
+    def check(self) -> Mistakes:
+        for host in self.allow:
+            if not re.fullmatch(r"([\w.-]+|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?", host):
+                yield "allow", f'"{host}" is not a host', 'write one like wiki.internal or "localhost:8080"'
+
+
+class Server(Struct, frozen=True, kw_only=True):
+    """An MCP server: a program to start, or an address."""
+
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()  # the names of variables to pass on
+    url: str = ""
+    api_key_env: str = ""
+    only: tuple[str, ...] = ()  # of its tools
+    timeout: Annotated[float, Meta(ge=0.1, le=86_400)] = 60  # seconds to start, and for each call
+    at: Place = NOWHERE
+
+    def check(self) -> Mistakes:
+        if bool(self.command) == bool(self.url):
+            yield "", 'a server takes either "command" or "url"', "give one of the two"
+        elif self.url and not re.match(r"(?i)https?://[^/\s@]+(/|$)", self.url):
+            hint = "write one like http://127.0.0.1:8000/mcp, and name a key with `api_key_env`"
+            yield "url", '"url" must start with http:// or https://, and hold no password', hint
+        elif self.url and (self.args or self.env):
+            yield "url", '"args" and "env" are for a command', "name a key with `api_key_env`"
+        elif self.command and self.api_key_env:
+            yield "api_key_env", '"api_key_env" is for a url', "list the variable under `env`"
+        for key, names in (("env", self.env), ("api_key_env", filter(None, [self.api_key_env]))):
+            if not all(re.fullmatch(r"[A-Za-z_]\w*", name) for name in names):
+                hint = "keep values out of files: write a name like TRACKER_TOKEN"
+                yield key, f'"{key}" takes only names of environment variables', hint
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     model: tuple[str, ...] = ()
     models: dict[str, Model] = {}
@@ -103,5 +160,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     budget: Budget = Budget()
     global_skills: bool = False
     roots: dict[str, Root] = {}
+    sandbox: Limits = Limits()
+    web: Web = Web()
+    mcp: dict[str, Server] = {}
     at: Place = NOWHERE
     lines: dict[str, int] = {}

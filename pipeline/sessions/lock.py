@@ -10,6 +10,7 @@ from pipeline.atomic import write_atomically
 from pipeline.diagnostics import Place, problem
 from pipeline.engine.core import decode_text
 from pipeline.engine.store import digest_of
+from pipeline.sessions.products import Shelf
 
 VERSION = 1
 
@@ -28,6 +29,8 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     checks: dict[str, int] = {}
     asked: dict[str, str]  # each question, with a digest of its answer
     inherited: tuple[str, ...] = ()  # files that it never read, but a session that it needs did
+    made: dict[str, str] = {}  # the files that its code made, each with its digest
+    fetched: dict[str, str] = {}  # the titles of the web pages that it read, by URL
 
 
 class _Versioned(Struct):
@@ -37,6 +40,7 @@ class _Versioned(Struct):
 class Entry(Struct, frozen=True):
     text: str
     record: Record
+    made: dict[str, bytes] = {}  # only on its way to being saved
 
     @property
     def edited(self) -> bool:
@@ -60,6 +64,7 @@ class LockFile:
         if not self._markdown.resolve().is_relative_to(root.resolve()):
             raise problem(Place(path), "leads out of the project", "replace the link with what it points to")
         self._seen = _read(self._markdown)
+        self.shelf = Shelf(root, path)
 
     def load(self) -> Entry | None:
         """None if there is no text. Raises a Problem if either file cannot be trusted."""
@@ -67,6 +72,8 @@ class LockFile:
             return None
         # A build that was killed between its two renames left the right record under the other name.
         if (data := _read(self._next_record)) and not (entry := Entry(text, self._decode(data))).edited:
+            self.shelf.settle(any_made=bool(entry.record.made))
+            self._next_record.replace(self._record)
             return entry
         if (data := _read(self._record)) is None:
             message = f"is missing, so nothing says what {self._markdown.name} was written from"
@@ -82,8 +89,10 @@ class LockFile:
                 Place(self.path), "was edited while its session ran", f"the edit is kept; {_REMEDY}"
             )
         record = msgspec.json.format(msgspec.json.encode(entry.record), indent=2) + b"\n"
+        self.shelf.stage(entry.made)
         write_atomically(self._next_record, record, durable=True)
         write_atomically(self._markdown, entry.text.encode(), durable=True)
+        self.shelf.settle(any_made=bool(entry.made))
         self._next_record.replace(self._record)
 
     def _decode(self, data: bytes) -> Record:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from pipeline.listener import Listener
-from pipeline.recipe.schema import Settings
+from pipeline.recipe.schema import STANDING_TOOLS, Settings
 from pipeline.sessions.evidence import Document, from_result
 from pipeline.sessions.library import Library
 from pipeline.sessions.providers import protocol
@@ -44,6 +44,8 @@ class Context:
     shown: list[Document] = field(default_factory=list)  # all that its text may rest on
     pictured: list[tuple[str, str]] = field(default_factory=list)  # the source and place of each picture sent
     asked: dict[str, str] = field(default_factory=dict)  # what tools read, as questions for the lock
+    made: dict[str, bytes] = field(default_factory=dict)  # the workspace of its code, kept with the lock
+    fetched: dict[str, str] = field(default_factory=dict)  # the titles of web pages, by URL
     closing: ExitStack = field(default_factory=ExitStack)  # unwound when the session ends, however it ends
 
     def show(self, name: str, text: str, title: str = "") -> None:
@@ -82,7 +84,7 @@ class Tool(Struct, frozen=True):
 def listed_tools(context: Context) -> list[Tool]:
     """Those under the session's `tools:`."""
     tools: list[Tool] = []
-    for name in sorted(set(context.task.session.tools)):
+    for name in sorted(set(context.task.session.tools).difference(STANDING_TOOLS)):
         provide: Callable[[Context, str], Iterable[Tool]] = import_module(PROVIDERS.get(name, _MCP)).tools
         tools += provide(context, name)
     return tools
