@@ -1,6 +1,21 @@
 """How a build talks to whoever is watching it. This listener is nobody; any thread may call one."""
 
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
 from pipeline.diagnostics import Diagnostic
+
+
+class Activity(Struct, frozen=True):
+    """One step of a running session. It ends as "written", "failed" or "waiting"."""
+
+    session: str  # as the user is told of it
+    kind: Literal["started", "calling", "retrying", "replied", "tool", "written", "failed", "waiting"]
+    subject: str = ""  # the model, or the tool
+    detail: str = ""  # why it runs, the tool's arguments, or what went wrong
+    tokens: int = 0  # so far
 
 
 class Listener:
@@ -15,6 +30,13 @@ class Listener:
 
     def report(self, diagnostic: Diagnostic) -> None:
         """A problem, as soon as it is known."""
+
+    def activity(self, activity: Activity) -> None:
+        """What a session is doing, as it happens."""
+
+    def ask(self, question: str, objection: Callable[[str], str]) -> str | None:
+        """A line to which there is no objection. None if nobody is there to answer, or will for now."""
+        return None
 
     def confirm(self, question: str) -> bool | None:
         """Ask for a yes or a no. None if nobody is there to answer."""

@@ -7,6 +7,8 @@ import re
 import sys
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from pipeline.diagnostics import Diagnostic
@@ -34,6 +36,22 @@ def emit(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _attended() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _read_line(prompt: str) -> str | None:
+    """None at the end of input."""
+    print(_CONTROLS.sub("\ufffd", prompt), end="", file=sys.stderr, flush=True)
+    # Not through sys.stdin, whose lock an interrupted build could never take back from this thread.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keyboard:
+        line = keyboard.readline()
+    if not line:
+        print(file=sys.stderr)
+        return None
+    return line.decode(sys.stdin.encoding, errors="replace").strip()
+
+
 class Console(Listener):
     def __init__(self) -> None:
         self._fancy = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
@@ -42,6 +60,8 @@ class Console(Listener):
         self._told: dict[str, float] = {}
         self._announced: set[str] = set()
         self._lock = threading.RLock()
+        self._floor = threading.Lock()  # one question at a time
+        self._held: list[tuple[str, str]] | None = None  # lines kept back while one is open
 
     def say(self, line: str) -> None:
         self._print(line, "")
@@ -58,6 +78,8 @@ class Console(Listener):
                 if self._bars and label in self._tasks:
                     self._bars.remove_task(self._tasks.pop(label))
                     self._bars.refresh()
+            elif self._held is not None:
+                return
             elif last is None or now - last > (_REDRAW_SECONDS if self._fancy else _LINE_SECONDS):
                 self._told[label] = now
                 if self._fancy:
@@ -69,14 +91,41 @@ class Console(Listener):
                     self.say(f"{label}...")
 
     def confirm(self, question: str) -> bool | None:
-        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        if not _attended():
             return None
+        with self._undisturbed():
+            return (_read_line(f"{question} [y/N] ") or "").lower() in ("y", "yes")
+
+    def ask(self, question: str, objection: Callable[[str], str]) -> str | None:
+        if not _attended():
+            return None
+        with self._undisturbed():
+            prompt = f"\n{question}"
+            while (line := _read_line(f"{prompt}\n> ")) is not None:
+                if not (prompt := objection(line)):
+                    break
+            return line
+
+    @contextmanager
+    def _undisturbed(self) -> Iterator[None]:
+        """Other sessions go on while the user thinks, and what they have to say comes afterwards."""
+        with self._floor:
+            with self._lock:
+                self.close()
+                self._held = []
+            try:
+                yield
+            finally:
+                self._release()
+
+    def _release(self) -> None:
         with self._lock:
-            self.close()
-            print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-            return sys.stdin.readline().strip().lower() in ("y", "yes")
+            held, self._held = self._held, None
+            for text, style in held or ():
+                self._print(text, style)
 
     def close(self) -> None:
+        self._release()
         if self._bars:
             self._bars.stop()
             self._bars, self._tasks = None, {}
@@ -84,7 +133,9 @@ class Console(Listener):
     def _print(self, text: str, style: str) -> None:
         text = _CONTROLS.sub("\ufffd", text)
         with self._lock:
-            if self._fancy:
+            if self._held is not None:
+                self._held.append((text, style))
+            elif self._fancy:
                 self._start().console.print(text, style=style, markup=False, highlight=False, soft_wrap=True)
             else:
                 print(text, file=sys.stderr, flush=True)

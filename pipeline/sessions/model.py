@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pipeline.diagnostics import Diagnostic
+from pipeline.diagnostics import Diagnostic, count
 from pipeline.recipe.schema import Recipe
 
 
@@ -17,6 +17,47 @@ class Assignment(Struct, frozen=True):
     items: dict[str, tuple[str, ...]]  # by session id, the paths that `for_each` selected
 
 
+class Spent(Struct, frozen=True):
+    """What calls to models used."""
+
+    calls: int = 0  # those that were answered
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = None  # None if no model among them has a price
+    unpriced_tokens: int = 0
+    estimated: bool = False  # some of it was counted by us, not by a server
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Spent") -> "Spent":
+        prices = [each.dollars for each in (self, other) if each.dollars is not None]
+        return Spent(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            round(sum(prices), 6) if prices else None,
+            self.unpriced_tokens + other.unpriced_tokens,
+            self.estimated or other.estimated,
+        )
+
+    def __str__(self) -> str:
+        text = f"{'about ' if self.estimated else ''}{count(self.tokens, 'token')}"
+        if self.dollars is None:
+            return text
+        unpriced = f" and {self.unpriced_tokens:,} of the tokens unpriced" if self.unpriced_tokens else ""
+        return f"{text}, {money(self.dollars)}{unpriced}"
+
+
+def money(dollars: float) -> str:
+    return f"${dollars:,.2f}" if dollars >= 0.1 or dollars == round(dollars, 2) else f"${dollars:.4f}"
+
+
+# The last two have no text: they are there to account for what was spent.
+State = Literal["fresh", "written", "stale", "would run", "failed", "waiting"]
+
+
 class Section(Struct, frozen=True, kw_only=True):
     """The text of one session, or of one item of a `for_each`."""
 
@@ -24,7 +65,7 @@ class Section(Struct, frozen=True, kw_only=True):
     item: str = ""
     path: str  # lock/<recipe>/….md
     title: str = ""  # used if the text opens with no level 1 heading
-    state: Literal["fresh", "written", "stale", "would run"] = "fresh"
+    state: State = "fresh"
     reason: str = ""  # why it is not simply fresh
     skill: str = ""
     model: str = ""
@@ -32,6 +73,7 @@ class Section(Struct, frozen=True, kw_only=True):
     output_tokens: int = 0
     dollars: float | None = None  # None if the model has no price
     checks: dict[str, int] = {}
+    spent: Spent = Spent()  # in this build alone
 
 
 class Written(Struct, frozen=True):

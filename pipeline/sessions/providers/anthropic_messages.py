@@ -9,6 +9,7 @@ import msgspec
 from pipeline.recipe.session_schema import Model
 from pipeline.sessions.providers.http import Connection
 from pipeline.sessions.providers.protocol import (
+    Fault,
     Json,
     Message,
     Prompt,
@@ -21,6 +22,8 @@ from pipeline.sessions.providers.protocol import (
     broken_off,
 )
 
+_CACHED: Json = {"cache_control": {"type": "ephemeral"}}
+# Any other is "cut off", and is continued: `max_tokens`, `pause_turn`, `model_context_window_exceeded`.
 _STOPS: dict[str, Stop] = {
     "end_turn": "done",
     "stop_sequence": "done",
@@ -50,6 +53,8 @@ class AnthropicMessages:
             if "message_stop" not in {event.type for event in stream}:
                 raise broken_off()
             message = stream.get_final_message()
+            if message.stop_reason == "schema_enforcement_failed":
+                raise Fault("passing", "gave a reply that its own server discarded", billed=True)
             used = message.usage
             cached = (used.cache_read_input_tokens or 0) + (used.cache_creation_input_tokens or 0)
             return Reply(
@@ -67,16 +72,25 @@ class AnthropicMessages:
 
 def _body(request: Request) -> dict[str, Any]:
     # Roles must alternate, so the results of several calls share a message.
-    turns = groupby(request.messages, lambda message: "assistant" if isinstance(message, Reply) else "user")
-    body = {
+    blocks = [
+        ("assistant" if isinstance(message, Reply) else "user", block)
+        for message in request.messages
+        for block in _blocks(message)
+        if block.get("text", "-").strip()  # the API sends blank text blocks, but refuses them
+    ]
+    # Writing to the cache costs extra, which a session of one call would never earn back.
+    if len(request.messages) > 1:
+        blocks[-1] = ("user", blocks[-1][1] | _CACHED)
+    body: dict[str, Any] = {
         "max_tokens": request.max_tokens,
-        "system": [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}],
+        "system": [{"type": "text", "text": request.system, **_CACHED}],
         "messages": [
-            {"role": role, "content": [block for message in messages for block in _blocks(message)]}
-            for role, messages in turns
+            {"role": role, "content": [block for _, block in turn]}
+            for role, turn in groupby(blocks, lambda pair: pair[0])
         ],
     }
     if request.tools:
+        body["tool_choice"] = {"type": "none" if request.tools_off else "auto"}
         body["tools"] = [
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
             for tool in request.tools
@@ -86,8 +100,8 @@ def _body(request: Request) -> dict[str, Any]:
 
 def _blocks(message: Message) -> list[Json]:
     match message:
-        case Prompt():
-            return [
+        case Prompt(text, _, shared):
+            blocks: list[Json] = [
                 {"type": "text", "text": it}
                 if isinstance(it, str)
                 else {
@@ -96,9 +110,14 @@ def _blocks(message: Message) -> list[Json]:
                 }
                 for it in message.parts
             ]
+            if shared:
+                blocks[-1:] = [
+                    {"type": "text", "text": text[:shared], **_CACHED},
+                    {"type": "text", "text": text[shared:]},
+                ]
+            return blocks
         case Reply():
-            # The API sends empty text blocks, but refuses them.
-            return [block for block in message.verbatim if block.get("text") != ""]
+            return list(message.verbatim)
         case ToolResult(call, text, failed):
             return [{"type": "tool_result", "tool_use_id": call, "content": text, "is_error": failed}]
         case _:

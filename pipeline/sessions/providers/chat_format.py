@@ -30,6 +30,8 @@ def chat_body(request: Request) -> Json:
     }
     if request.tools:
         body["tools"] = [{"type": "function", "function": msgspec.to_builtins(it)} for it in request.tools]
+        if request.tools_off:
+            body["tool_choice"] = "none"
     if request.schema:
         schema = {"name": "reply", "schema": request.schema}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -91,12 +93,20 @@ class ChatStream:
             self._calls.append(call)
         function = piece.get("function") or {}
         call["function"]["name"] = function.get("name") or call["function"]["name"]
-        call["function"]["arguments"] += function.get("arguments") or ""
+        arguments = function.get("arguments") or ""
+        # Some servers send the object itself, not its JSON.
+        call["function"]["arguments"] += (
+            arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
+        )
+        if extra := piece.get("extra_content"):  # Gemini's signature, which it wants back
+            call["extra_content"] = extra
 
     def reply(self) -> Reply:
         if self.finish in _ABORTED:
             raise broken_off()
         message: Json = {"role": "assistant", "content": self.text, **self._reasoning}
+        for call in self._calls:
+            call["function"]["arguments"] = call["function"]["arguments"].strip() or "{}"
         if self._calls:
             message["tool_calls"] = self._calls
         calls = tuple(ToolCall(call["id"], **call["function"]) for call in self._calls)

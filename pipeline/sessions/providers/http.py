@@ -2,8 +2,10 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from email.utils import mktime_tz, parsedate_tz
 
 import httpx2
 
@@ -15,6 +17,8 @@ _PLAIN_HEADERS = frozenset(
 )
 _LOOPBACK = re.compile(r"(?i)https?://(localhost|127(\.\d+){3}|\[::1\])([:/]|$)")
 _TOO_LONG = re.compile(r"(?i)context[ _](length|size|window)|prompt is too long|too many (input )?tokens")
+_NO_CREDIT = re.compile(r"(?i)insufficient_quota|billing_error|credit balance|exceeded your current quota")
+_FINAL = re.compile(r"invalid_|_policy|image|data_residency|permission_error|authentication_error")
 _QUOTED = 300  # characters of a server's complaint that are shown
 
 
@@ -61,35 +65,53 @@ class Connection:
             return Fault("unreachable", f"cannot be reached at {where}", "check that the server is running")
         if isinstance(cause, httpx2.TimeoutException):
             hint = "if it is only slow, raise its `timeout` in wikibake.yaml"
-            return Fault("passing", f"timed out: it sent nothing for {self.model.timeout:g} seconds", hint)
+            message = f"timed out: it sent nothing for {self.model.timeout:g} seconds"
+            return Fault("passing", message, hint, billed=True)
         if isinstance(cause, httpx2.TransportError):
-            return Fault("passing", "dropped the connection")
-        said = self._quote(_complaint(getattr(error, "body", None)) or str(error))
+            return Fault("passing", "dropped the connection", billed=True)
+        body = getattr(error, "body", None)
+        said, code = self._quote(_field(body, "message") or str(error)), _field(body, "code", "type")
         response: httpx2.Response | None = getattr(error, "response", None)
         if response is None or response.is_success:
-            return self.failure_in_stream(said)
+            return self.failure_in_stream(said, code)
         status = response.status_code
         message = f"answered {status}: {said}"
         if status in (401, 403):
             variable = self.model.api_key_env
             hint = f"check the key in {variable}" if variable else "name its key's variable in `api_key_env`"
             return Fault("unusable", message, hint)
-        if status in (402, 404) or response.is_redirect:
-            return Fault("unusable", message, "" if status == 402 else "check its name and its `base_url`")
+        if status == 402 or _NO_CREDIT.search(f"{code} {said}"):
+            return Fault("unusable", message, "check the account's credit")
+        if status == 404 or response.is_redirect:
+            return Fault("unusable", message, "check its name and its `base_url`")
         if status in (408, 409, 429) or status >= 500:
-            wait = response.headers.get("retry-after", "")
-            return Fault("passing", message, "try again later", float(wait) if wait.isdecimal() else 0)
+            return Fault("passing", message, "try again later", _wait(response.headers))
         return Fault("too long" if status == 413 or _TOO_LONG.search(said) else "rejected", message)
 
-    def failure_in_stream(self, said: str) -> Fault:
-        return Fault("too long" if _TOO_LONG.search(said) else "passing", f"failed: {self._quote(said)}")
+    def failure_in_stream(self, said: str, code: str) -> Fault:
+        message = f"failed: {self._quote(said)}"
+        if _TOO_LONG.search(f"{code} {said}"):
+            return Fault("too long", message)
+        if _NO_CREDIT.search(f"{code} {said}"):
+            return Fault("unusable", message, "check the account's credit")
+        return Fault("rejected", message) if _FINAL.search(code) else Fault("passing", message, billed=True)
 
     def _quote(self, said: str) -> str:
         """Some servers repeat the key that they refuse."""
         return " ".join((said.replace(self._key, "[key]") if self._key else said).split())[:_QUOTED]
 
 
-def _complaint(body: object) -> str:
+def _field(body: object, *names: str) -> str:
+    """From an error's body, however deep it is wrapped."""
     if isinstance(body, dict):
-        return _complaint(body.get("error") or body.get("message"))
+        return _field(body.get("error") or next(filter(None, map(body.get, names)), ""), *names)
     return body if isinstance(body, str) else ""
+
+
+def _wait(headers: httpx2.Headers) -> float:
+    """The seconds that a server asks to be left alone for."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value := headers.get(name, "")):
+            return float(value) * unit
+    date = parsedate_tz(headers.get("retry-after"))
+    return max(mktime_tz(date) - time.time(), 0) if date else 0

@@ -8,6 +8,8 @@ from pipeline.sessions.providers.http import Connection
 from pipeline.sessions.providers.openai_client import openai_client
 from pipeline.sessions.providers.protocol import Fault, Json, Reply, Request
 
+_LONGEST_TOKEN = 32  # characters, on average: a longer reply is from a server that ignores the cap
+
 
 class OpenAIChat:
     def __init__(self, model: Model) -> None:
@@ -37,4 +39,7 @@ class OpenAIChat:
         ):
             for chunk in chunks:
                 stream.add(chunk.to_dict(warnings=False))
+                if len(stream.text) > _LONGEST_TOKEN * request.max_tokens and not stream.finish:
+                    stream.finish = "length"
+                    break
         return stream.reply()

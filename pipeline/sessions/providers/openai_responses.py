@@ -1,6 +1,7 @@
 """OpenAI's Responses API."""
 
 from typing import Any, assert_never
+from zlib import crc32
 
 import openai
 from openai.types.responses import Response
@@ -24,14 +25,18 @@ from pipeline.sessions.providers.protocol import (
 
 class OpenAIResponses:
     def __init__(self, model: Model) -> None:
-        self._name = model.name
+        self._name, self._hosted = model.name, not model.base_url
         self._connection = Connection(model)
         self._client = openai_client(self._connection)
 
     def complete(self, request: Request) -> Reply:
+        body = _body(request)
+        if self._hosted:
+            # Requests with one key go to the same cache.
+            body["prompt_cache_key"] = f"wikibake-{crc32(request.system.encode()):08x}"
         with (
             self._connection.faults(openai.OpenAIError),
-            self._client.responses.create(model=self._name, stream=True, **_body(request)) as events,
+            self._client.responses.create(model=self._name, stream=True, **body) as events,
         ):
             items = []
             for event in events:
@@ -43,10 +48,11 @@ class OpenAIResponses:
                         event.response.output = items
                     return _reply(event.response, request.max_tokens)
                 if event.type == "response.failed":
-                    error = event.response.error
-                    raise self._connection.failure_in_stream(error.message if error else "no reason given")
+                    if (error := event.response.error) is None:
+                        raise broken_off()
+                    raise self._connection.failure_in_stream(error.message, error.code)
                 if event.type == "error":
-                    raise self._connection.failure_in_stream(event.message)
+                    raise self._connection.failure_in_stream(event.message, event.code or "")
         raise broken_off()
 
 
@@ -58,6 +64,7 @@ def _body(request: Request) -> dict[str, Any]:
         "store": False,  # reasoning comes back encrypted, and travels with us instead
     }
     if request.tools:
+        body["tool_choice"] = "none" if request.tools_off else "auto"
         body["tools"] = [
             {
                 "type": "function",
@@ -92,7 +99,8 @@ def _items(message: Message) -> list[Json]:
 def _reply(response: Response, max_tokens: int) -> Reply:
     messages = [item for item in response.output if item.type == "message" and item.phase != "commentary"]
     parts = [part for message in messages for part in message.content]
-    usage = Usage(response.usage.input_tokens, response.usage.output_tokens) if response.usage else Usage()
+    used = response.usage
+    usage = Usage(used.input_tokens or 0, used.output_tokens or 0) if used else Usage()
     reason = response.incomplete_details and response.incomplete_details.reason
     stop: Stop = "done"
     if reason == "content_filter" or any(part.type == "refusal" for part in parts):

@@ -47,6 +47,7 @@ class Prompt(Struct, frozen=True, tag=True):
 
     text: str
     pictures: tuple[Picture, ...] = ()
+    shared: int = 0  # characters at its start that other sessions send too, and are worth caching
 
     @property
     def parts(self) -> list[str | Picture]:
@@ -67,6 +68,14 @@ class Reply(Struct, frozen=True, tag=True):
     # The message in its API's own form, with any reasoning, which must be sent back unchanged.
     verbatim: tuple[Json, ...]
 
+    @property
+    def reasoning(self) -> str:
+        """As much of it as is readable."""
+        keys = ("thinking", "reasoning_content", "reasoning")
+        thoughts = (next(filter(None, map(part.get, keys)), None) for part in self.verbatim)
+        summaries = (it.get("text") for part in self.verbatim for it in part.get("summary") or ())
+        return "\n\n".join(it for it in (*thoughts, *summaries) if isinstance(it, str))
+
 
 class ToolResult(Struct, frozen=True, tag=True):
     call: str
@@ -82,6 +91,7 @@ class Request(Struct, frozen=True, kw_only=True):
     messages: tuple[Message, ...]
     max_tokens: int
     tools: tuple[Tool, ...] = ()
+    tools_off: bool = False  # they stay declared, as earlier calls and the cache need, but none may be called
     schema: Json | None = None  # for the reply; only Chat Completions servers are told of it
 
 
@@ -98,10 +108,14 @@ FaultKind = Literal["passing", "unreachable", "unusable", "too long", "rejected"
 class Fault(Exception):
     """A model gave no usable reply. The message reads on from the model's name."""
 
-    def __init__(self, kind: FaultKind, message: str, hint: str = "", wait: float = 0) -> None:
+    def __init__(
+        self, kind: FaultKind, message: str, hint: str = "", wait: float = 0, *, billed: bool = False
+    ) -> None:
         super().__init__(message)
+        self.billed = billed  # the server may have read the prompt before it failed
         self.kind, self.message, self.hint, self.wait = kind, message, hint, wait
 
 
 def broken_off() -> Fault:
-    return Fault("passing", "ended its reply without finishing it", "check the server, and its `base_url`")
+    hint = "check the server, and its `base_url`"
+    return Fault("passing", "ended its reply without finishing it", hint, billed=True)
