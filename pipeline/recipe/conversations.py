@@ -1,0 +1,106 @@
+"""The `conversation` selector: which of some files' conversations have a title, an id, words or dates."""
+
+from datetime import UTC, datetime
+from unicodedata import normalize
+
+from msgspec import Struct
+
+from pipeline.diagnostics import Problem, nearest, problem
+from pipeline.document.anchors import file_of
+from pipeline.document.tree import Target
+from pipeline.engine import Reads, rule
+from pipeline.ingest.chats import archive, may_hold_chats
+from pipeline.ingest.chats.model import unpack
+from pipeline.ingest.pages import MARKDOWN, page, suffix
+from pipeline.recipe.days import is_relative, span
+from pipeline.recipe.selector_schema import Selector
+
+
+class _Chat(Struct, frozen=True):
+    source: str
+    id: str
+    title: str
+    days: tuple[str, ...]
+    text: bytes | str  # packed, if it is from an export
+
+
+@rule(outside=True)
+def today(reads: Reads, _: None) -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
+@today.explainer
+def _day_changed(*_: object) -> str:
+    return "the date changed"
+
+
+def chosen(reads: Reads, selector: Selector, files: list[str], name: str) -> list[str]:
+    """`name` is an id that was given after a `#`. Only a selector by date may choose nothing."""
+    chats = [chat for path in files for chat in _chats(reads, path)]
+    dated = selector.since or selector.until
+    if not chats and not dated:
+        hint = "it reads exports of ChatGPT, Claude and Open WebUI, agents' logs, and transcripts"
+        raise problem(selector.at, f'"{selector.conversation or selector.path}" holds no conversation', hint, "usage")
+    # A chat that is in several exports counts once, as the one that went on longest has it.
+    latest = {(chat.id, chat.title): chat for chat in sorted(chats, key=lambda chat: chat.days[-1:])}
+    chats = [chat for chat in chats if chat.source == file_of(chat.source) or latest[chat.id, chat.title] is chat]
+    if wanted := name or selector.id.strip():
+        found = [chat for chat in chats if chat.id == wanted] or [c for c in chats if c.id.startswith(wanted)]
+        if len({chat.id for chat in found}) != 1:
+            raise _no_one(selector, wanted, found, chats)
+        chats = found
+    if selector.title:
+        wanted = _folded(selector.title)
+        found = [chat for chat in chats if _folded(chat.title) == wanted]
+        if not (found := found or [chat for chat in chats if wanted in _folded(chat.title)]) and not dated:
+            near = nearest(selector.title, (chat.title for chat in chats), 0.5)
+            hint = f'did you mean "{near}"?' if near else "`match:` looks in the text too"
+            raise problem(selector.at, f'no conversation has the title "{selector.title}"', hint, "usage")
+        chats = found
+    if dated:
+        now = reads.ask(today, None) if is_relative(selector.since) or is_relative(selector.until) else ""
+        first = span(selector.since, now)[0] if selector.since else ""
+        last = span(selector.until, now)[1] if selector.until else "9999"
+        chats = [chat for chat in chats if any(first <= day <= last for day in chat.days)]
+    if selector.match and not (chats := [c for c in chats if _mentions(c, selector.match)]) and not dated:
+        hint = "every word of it must be in the title or the messages"
+        raise problem(selector.at, f'no conversation mentions "{selector.match}"', hint, "usage")
+    return [chat.source for chat in chats]
+
+
+def _no_one(selector: Selector, name: str, found: list[_Chat], chats: list[_Chat]) -> Problem:
+    message = f'{"more than one" if found else "no"} conversation has the id "{name}"'
+    some = ", ".join(f"{chat.id} ({chat.title})" for chat in (found or chats)[-3:])
+    return problem(selector.at, message, f"among them are {some}" if some else "", "usage")
+
+
+def _chats(reads: Reads, path: str) -> list[_Chat]:
+    if may_hold_chats(path):
+        found = reads.ask(archive, path)
+        return [
+            _Chat(source, entry.id, entry.title, entry.days, thread)
+            for source, entry, thread in zip(found.sources(path), found.entries, found.threads, strict=True)
+        ]
+    if suffix(path) not in MARKDOWN or Target(f"{path}#message=1") not in (parsed := reads.ask(page, path)).blocks:
+        return []
+    from pipeline.document.write import to_markdown
+    from pipeline.recipe.days import day_in
+
+    known = dict(parsed.properties)
+    days = day_in(known.get("date", ""), known.get("created", ""), path)
+    return [_Chat(path, known.get("id", path), parsed.title, days, to_markdown(parsed.blocks))]
+
+
+def _folded(text: str) -> str:
+    return " ".join(normalize("NFKC", text).casefold().split())
+
+
+def _mentions(chat: _Chat, wanted: str) -> bool:
+    parts = [chat.title]
+    if isinstance(chat.text, str):
+        parts.append(chat.text)
+    else:
+        for message in unpack(chat.text):
+            parts += (message.text, *(text for _, text in message.attachments))
+    text = normalize("NFKC", "\n".join(parts)).casefold()
+    return all(word in text for word in _folded(wanted).split())

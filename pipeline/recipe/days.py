@@ -1,0 +1,49 @@
+"""The days that `since` and `until` name."""
+
+import re
+from calendar import monthrange
+from datetime import date, timedelta
+
+from pipeline.document.data.dates import ORDERS, read_dates
+
+_AGO = re.compile(r"(?i)(?:last )?(\d{1,4}) ?(d|days?|w|weeks?)(?: ago)?")
+_NAMED = {"today": 0, "yesterday": 1}
+
+
+def is_relative(written: str) -> bool:
+    return _days_ago(written) is not None
+
+
+def _days_ago(written: str) -> int | None:
+    if found := _AGO.fullmatch(written.strip()):
+        return int(found[1]) * (7 if found[2][0] in "wW" else 1)
+    return _NAMED.get(written.strip().lower())
+
+
+def span(written: str, today: str) -> tuple[str, str]:
+    """The first and last day of a day, month or year, in ISO 8601. A ValueError says what is wrong."""
+    if (ago := _days_ago(written)) is not None:
+        day = (date.fromisoformat(today) - timedelta(ago)).isoformat()
+        return day, day
+    text = " ".join(written.split())
+    if re.fullmatch(r"\d{4}", text):
+        return f"{text}-01-01", f"{text}-12-31"
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
+    if month := re.fullmatch(r"(\d{4})[-/.](\d\d?)|[A-Za-z]{3,9}\.? \d{4}", text):
+        text = f"{month[1]}-{month[2]}-1" if month[1] else f"1 {text}"
+    days = sorted({iso[:10] for order in ORDERS for iso in read_dates([text], order).values()})
+    if len(days) != 1:
+        raise ValueError(f'"{written}" could be {" or ".join(days)}' if days else f'"{written}" is not a date')
+    first = date.fromisoformat(days[0])
+    return days[0], first.replace(day=monthrange(first.year, first.month)[1]).isoformat() if month else days[0]
+
+
+def day_in(*texts: str) -> tuple[str, ...]:
+    """The first day that one of these is or holds, if any."""
+    for text in texts:
+        found = re.search(r"\d{4}-\d\d-\d\d", text)
+        try:
+            return span(found[0] if found else text, date.max.isoformat())[:1]
+        except ValueError:
+            continue
+    return ()
