@@ -7,6 +7,8 @@ from unicodedata import category, normalize
 from pipeline.document.text import plain
 from pipeline.document.tree import Block, Blocks, Callout, Heading, List, Page, Quote, Target
 
+CHAT_FILES = (".zip", ".json", ".jsonl", ".ndjson")
+_CONVERSATION = re.compile(rf"(?is)(.+(?:{'|'.join(map(re.escape, CHAT_FILES))}))#([\w-]+)")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -29,9 +31,21 @@ def slug(text: str) -> str:
     return _words(text, "-").strip("-") or "section"
 
 
+def file_of(source: str) -> str:
+    """The file that holds a source: itself, unless it is a conversation such as `export.zip#ID`."""
+    return found[1] if "#" in source and (found := _CONVERSATION.fullmatch(source)) else source
+
+
+def conversation_in(source: str) -> str:
+    return source[len(file_of(source)) + 1 :]
+
+
 def split(anchor: str) -> tuple[str, str]:
     """An anchor's path and name. A path may hold `#`, but it has a suffix, and no name holds a dot."""
     path, mark, name = anchor.rpartition("#")
+    # After a ZIP comes a conversation; after JSON, an id tells one from the name of a table.
+    if mark and file_of(anchor) == path and (path.lower().endswith(".zip") or re.search(r"\d", name)):
+        return anchor, ""
     return (path, name) if mark and "." not in name else (anchor, "")
 
 

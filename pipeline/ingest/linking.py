@@ -1,15 +1,21 @@
 """Linked pages: each asks narrow questions, so that an edit elsewhere seldom means linking it again."""
 
+import re
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
-from pipeline.document.anchors import directory, look_up
-from pipeline.document.tree import Chart, CodeBlock, DataTable, Page
+from pipeline.document.anchors import directory, file_of, look_up
+from pipeline.document.rewrite import rewritten
+from pipeline.document.tree import Chart, Cite, CodeBlock, DataTable, Image, Page, PageLink
 from pipeline.engine import Reads, given, rule
+from pipeline.ingest import chats
 from pipeline.ingest.names import resolve, suggestion, withheld
 from pipeline.ingest.pages import MARKDOWN, PICTURES, listed, page, readable, suffix
+
+_CHAT_FILE = re.compile(rb"\.(?i:zip|json|ndjson)")
 
 
 class Linking(Struct, frozen=True, array_like=True):
@@ -42,7 +48,8 @@ def _scope_changed(*_: object) -> str:
 def linked(reads: Reads, linking: Linking) -> Page:
     from pipeline.document.link import link
 
-    return link(reads, reads.ask(page, linking.path), _Project(reads, linking.scope))
+    project = _Project(reads, linking.scope)
+    return link(reads, project.page(linking.path), project)
 
 
 @rule(quiet=True)
@@ -100,6 +107,8 @@ class _Project:
     def kind(self, path: str) -> Literal["text", "picture", "document", "other"]:
         if suffix(path) in MARKDOWN:
             return "text"
+        if chats.kind_of(self._reads, path) in ("export", "account"):
+            return "other"
         return "picture" if suffix(path) in PICTURES else "document" if readable(path) else "other"
 
     def anchor(self, path: str, place: str) -> str | None:
@@ -109,13 +118,38 @@ class _Project:
         return self._reads.ask(_permitted, Linking(path, self._scope))
 
     def page(self, path: str) -> Page:
-        return self._reads.ask(page, path)
+        found = self._reads.ask(page, path)
+        if suffix(path) not in MARKDOWN or not _CHAT_FILE.search(msgpack.encode(found.blocks)):
+            return found
+        folder = path.rpartition("/")[0]
+        return replace(found, blocks=rewritten(found.blocks, lambda node: self._to_chat(folder, node)))
+
+    def _to_chat(self, folder: str, node: Any) -> Any:
+        """In `export.zip#ID#message=2` the first `#` is part of the source's name, as no parser can know."""
+        match node:
+            case Cite(source, place, line) if place:
+                name, _, rest = place.partition("#")
+                if self._is_chat(folder, f"{source}#{name}"):
+                    return Cite(f"{source}#{name}", rest, line)
+            case PageLink(target) if self._is_chat(folder, "#".join(target.split("#")[:2])):
+                return replace(node, target=target.replace("#", "%23", 1))
+            case Image(source) if self._is_chat(folder, "#".join(source.split("#")[:2])):
+                return replace(node, source=source.replace("#", "%23", 1))
+        return node
+
+    def _is_chat(self, folder: str, name: str) -> bool:
+        if file_of(name) == name:
+            return False
+        if found := self.find(folder, name):
+            return chats.conversation(self._reads, found) is not None
+        return self._reads.ask(chats.absent_title, name) is not None
 
     def compute(self, folder: str, block: CodeBlock) -> Chart | DataTable:
         from pipeline.ingest.tables import run_block
 
         def locate(name: str) -> str | None:
             path = self.find(folder, name)
-            return path if path and self.permits(path) else None
+            is_data = path and chats.kind_of(self._reads, path) not in ("export", "single", "account")
+            return path if path and is_data and self.permits(path) else None
 
         return run_block(self._reads, block, locate)

@@ -11,9 +11,10 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from pipeline.diagnostics import nearest
-from pipeline.document.anchors import fold
+from pipeline.document.anchors import conversation_in, file_of, fold
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing
+from pipeline.ingest import chats
 from pipeline.ingest.pages import MARKDOWN, head, opening, suffix
 
 _INDEX_PAGES = ("index", "README", "_index")
@@ -171,6 +172,10 @@ def _matches(reads: Reads, folder: str, written: str) -> Iterator[str | None]:
     names = list(dict.fromkeys(normalize("NFC", form.strip()) for form in forms))
     yield from (files.at(folder, name) for name in names)
     name = names[-1].rstrip("/")
+    if wanted := conversation_in(name):
+        file = files.at(folder, file_of(name)) or files.named(folder, file_of(name))
+        if file and chats.conversation(reads, f"{file}#{wanted}"):
+            yield file if chats.kind_of(reads, file) == "single" else f"{file}#{wanted}"
     if posixpath.normpath(posixpath.join(folder, name)).startswith("../"):
         return
     indexes = [f"{name}/{index}" for index in _INDEX_PAGES]
@@ -188,6 +193,18 @@ def _matches(reads: Reads, folder: str, written: str) -> Iterator[str | None]:
             if found := pages.get(_loosely(_bare(each))):
                 yield _nearest_first(folder, found)
     yield files.with_any_suffix(folder, name)
+    if not folder.startswith("lock/"):
+        yield reads.ask(_chat_titles, None).get(_loosely(name))
+
+
+@rule(quiet=True)
+def _chat_titles(reads: Reads, _: None) -> dict[str, str]:
+    files = [path for path in reads.ask(listing, None) if chats.may_hold_chats(path)]
+    return {
+        _loosely(entry.title): source
+        for path, found in zip(files, reads.ask_all(chats.catalogue, files), strict=True)
+        for source, entry in zip(found.sources(path), found.entries, strict=True)
+    }
 
 
 @rule(quiet=True)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from importlib import import_module
 
@@ -10,11 +10,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report, problem
+from pipeline.document.anchors import file_of
 from pipeline.document.text import clean
 from pipeline.document.tree import Image, Inline, LineBreak, Page, Paragraph
 from pipeline.engine import Job, Reads, rule
 from pipeline.engine.core import FILE_LIMIT, decode_text
 from pipeline.engine.files import listing
+from pipeline.ingest import chats
 
 MARKDOWN = (".md", ".markdown")
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff", ".avif")
@@ -54,7 +56,19 @@ def suffix(path: str) -> str:
 
 
 def readable(path: str) -> bool:
-    return suffix(path) in PICTURES or _reader(path) is not None
+    return suffix(path) in PICTURES or chats.may_hold_chats(file_of(path)) or _reader(path) is not None
+
+
+def sources_in(reads: Reads, paths: Iterable[str]) -> list[str]:
+    """Each file as itself; but an export as its conversations, and its account's files as nothing."""
+    sources = []
+    for path in paths:
+        kind = chats.kind_of(reads, path)
+        if kind == "export":
+            sources += reads.ask(chats.catalogue, path).sources(path)
+        elif kind != "account" and (kind != "other" or suffix(path) != ".zip"):
+            sources.append(path)
+    return sources
 
 
 def _reader(path: str) -> Reader | None:
@@ -70,6 +84,8 @@ def page(reads: Reads, path: str) -> Page | Job[Page]:
     at = Place(path)
     if suffix(path) in PICTURES:
         return Page(path, _name(path), (Paragraph((Image(f"/{path}"),), at),))
+    if file_of(path) != path or chats.kind_of(reads, path) != "other":
+        return chats.page_of(reads, path)
     if (reader := _reader(path)) is None:
         raise problem(at, "is not a kind of file that can be read", "save it as Markdown, or leave it out")
     if (data := reads.read(path, reader.limit)) is None:
@@ -84,14 +100,20 @@ def _read(report: Report, reader: Reader, path: str, data: bytes) -> Page:
 
 def markdown_page(report: Report, path: str, data: bytes) -> Page:
     from pipeline.document.markdown import parse
+    from pipeline.ingest.chats.markdown import transcript_page
 
-    return parse(report, path, decode_text(data, path))
+    text = decode_text(data, path)
+    transcript = None if path.startswith("lock/") else transcript_page(report, path, text)
+    return transcript or parse(report, path, text)
 
 
 def text_page(report: Report, path: str, data: bytes) -> Page:
     """Nothing in plain text is markup, and its lines stay as they are."""
+    from pipeline.ingest.tables.delimited import decode
+
     blocks, line = [], 1
-    for part in re.split(r"(\n\s*\n)", clean(decode_text(data, path))):
+    whole = decode(report, path, data).replace("\r\n", "\n").replace("\r", "\n")
+    for part in re.split(r"(\n\s*\n)", clean(whole)):
         if part.strip():
             lines: list[Inline] = [each for text in part.strip().split("\n") for each in (LineBreak(), text)]
             blocks.append(Paragraph(tuple(lines[1:]), Place(path, line)))
@@ -127,7 +149,9 @@ def title(reads: Reads, path: str) -> str:
         (answer,) = reads.answers(head, (path,))
         if not answer.failed and answer.value.title:
             return answer.value.title
-    return _name(path)
+    if found := chats.conversation(reads, path):
+        return found.title
+    return (not reads.ask(listed, path) and reads.ask(chats.absent_title, path)) or _name(path)
 
 
 class _Paths(Struct, frozen=True, dict=True):
@@ -146,7 +170,7 @@ def _paths(reads: Reads, _: None) -> _Paths:
 @rule(quiet=True)
 def listed(reads: Reads, path: str) -> bool:
     """Whether the project has this file, and it is neither hidden nor ignored."""
-    return path in reads.ask(_paths, None).members
+    return file_of(path) in reads.ask(_paths, None).members
 
 
 def _name(path: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from pipeline.document.anchors import file_of
 from pipeline.recipe.load import find_root
 from pipeline.recipe.schema import Recipe
 
@@ -45,4 +46,4 @@ def _is_literal(part: str) -> bool:
 
 def _is_path(source: str) -> bool:
     """Anything else is the name of a page."""
-    return os.path.lexists(source) or bool(re.search(r"[*?/\\]|\.[A-Za-z]{2,7}$", source))
+    return os.path.lexists(source) or bool(re.search(r"[*?/\\]|\.[A-Za-z]{2,7}$", file_of(source)))

@@ -40,10 +40,14 @@ def chosen(reads: Reads, selector: Selector, files: list[str], name: str) -> lis
     dated = selector.since or selector.until
     if not chats and not dated:
         hint = "it reads exports of ChatGPT, Claude and Open WebUI, agents' logs, and transcripts"
-        raise problem(selector.at, f'"{selector.conversation or selector.path}" holds no conversation', hint, "usage")
+        raise problem(
+            selector.at, f'"{selector.conversation or selector.path}" holds no conversation', hint, "usage"
+        )
     # A chat that is in several exports counts once, as the one that went on longest has it.
     latest = {(chat.id, chat.title): chat for chat in sorted(chats, key=lambda chat: chat.days[-1:])}
-    chats = [chat for chat in chats if chat.source == file_of(chat.source) or latest[chat.id, chat.title] is chat]
+    chats = [
+        chat for chat in chats if chat.source == file_of(chat.source) or latest[chat.id, chat.title] is chat
+    ]
     if wanted := name or selector.id.strip():
         found = [chat for chat in chats if chat.id == wanted] or [c for c in chats if c.id.startswith(wanted)]
         if len({chat.id for chat in found}) != 1:
@@ -81,7 +85,10 @@ def _chats(reads: Reads, path: str) -> list[_Chat]:
             _Chat(source, entry.id, entry.title, entry.days, thread)
             for source, entry, thread in zip(found.sources(path), found.entries, found.threads, strict=True)
         ]
-    if suffix(path) not in MARKDOWN or Target(f"{path}#message=1") not in (parsed := reads.ask(page, path)).blocks:
+    if (
+        suffix(path) not in MARKDOWN
+        or Target(f"{path}#message=1") not in (parsed := reads.ask(page, path)).blocks
+    ):
         return []
     from pipeline.document.write import to_markdown
     from pipeline.recipe.days import day_in

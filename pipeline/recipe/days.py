@@ -33,9 +33,13 @@ def span(written: str, today: str) -> tuple[str, str]:
         text = f"{month[1]}-{month[2]}-1" if month[1] else f"1 {text}"
     days = sorted({iso[:10] for order in ORDERS for iso in read_dates([text], order).values()})
     if len(days) != 1:
-        raise ValueError(f'"{written}" could be {" or ".join(days)}' if days else f'"{written}" is not a date')
+        raise ValueError(
+            f'"{written}" could be {" or ".join(days)}' if days else f'"{written}" is not a date'
+        )
     first = date.fromisoformat(days[0])
-    return days[0], first.replace(day=monthrange(first.year, first.month)[1]).isoformat() if month else days[0]
+    return days[0], first.replace(day=monthrange(first.year, first.month)[1]).isoformat() if month else days[
+        0
+    ]
 
 
 def day_in(*texts: str) -> tuple[str, ...]:

@@ -6,35 +6,51 @@ from collections.abc import Iterable
 from unicodedata import normalize
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from pipeline.diagnostics import Diagnostic, Problem, count, nearest, problem
+from pipeline.diagnostics import Diagnostic, Place, Problem, count, nearest, problem
+from pipeline.document.anchors import conversation_in, file_of
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing, matching
-from pipeline.ingest.pages import MARKDOWN, PICTURES, head, page, readable, suffix
+from pipeline.ingest import chats
+from pipeline.ingest.pages import MARKDOWN, PICTURES, head, page, readable, sources_in, suffix
+from pipeline.recipe.kept import absent, kept, key_of
 from pipeline.recipe.selector_schema import Selector
 
 _OPENING_PAGES = ("index", "readme", "_index")
+_NO_LIMIT = 10**9
 
 
 class Selecting(Struct, frozen=True):
     sources: tuple[Selector, ...]
     exclude: tuple[Selector, ...] = ()
+    recipe: str = ""  # whose lock may stand in for sources that this machine lacks
 
 
 class Selection(Struct, frozen=True):
     paths: tuple[str, ...]  # in order, each once, and none of them private
     excluded: tuple[str, ...]
     warnings: tuple[Diagnostic, ...]
+    picked: dict[str, tuple[str, ...]]  # by selector, for a recipe with a lock; empty for one of `exclude`
 
 
 @rule(quiet=True)
 def select(reads: Reads, asked: Selecting) -> Selection:
     """Every selector that matches nothing is reported, not only the first."""
     excluded: set[str] = set()
+    gone, known = reads.ask(absent, asked.recipe), reads.ask(kept, asked.recipe).selected
+    picked: dict[str, tuple[str, ...]] = {}
     for selector in asked.exclude:
+        lost = _lost(selector, gone)
+        excluded.update(lost)
         try:
-            excluded.update(_matches(reads, selector, set()))
+            found_now = _matches(reads, replace(selector, limit=selector.limit or _NO_LIMIT), set())
+            excluded.update(found_now, sources_in(reads, found_now))
+            picked[f"exclude {key_of(selector)}"] = ()
         except Problem as error:
+            if lost or (gone and f"exclude {key_of(selector)}" in known):
+                picked[f"exclude {key_of(selector)}"] = ()
+                continue
             # Often what it was written for is gone; but if it is a typo, something private gets out.
             for found in error.diagnostics:
                 reads.warn(found.at, f"exclude: {found.message}", found.hint)
@@ -42,16 +58,51 @@ def select(reads: Reads, asked: Selecting) -> Selection:
     mistakes: list[Diagnostic] = []
     for selector in asked.sources:
         try:
-            matches = [path for path in _matches(reads, selector, excluded) if path not in excluded]
-            paths |= dict.fromkeys(_public(reads, selector, _sources(reads, selector, matches)))
+            before = known.get(key := key_of(selector))
+            picked[key] = _pick(reads, selector, excluded, before if gone else None, gone)
+            paths |= dict.fromkeys(picked[key])
         except Problem as error:
             mistakes += error.diagnostics
-    if not paths and not mistakes:
-        hint = "all that it selects is excluded, or marked draft, private or publish: false"
+    if not paths and not mistakes and not any(each.since or each.until for each in asked.sources):
+        hint = "all that it selects is excluded, empty, or marked draft, private or publish: false"
         mistakes.append(Diagnostic(asked.sources[0].at, "no source is left to use", hint, "usage"))
     if mistakes:
         raise Problem(*mistakes)
-    return Selection(tuple(paths), tuple(sorted(excluded)), tuple(reads.diagnostics))
+    return Selection(
+        tuple(paths), tuple(sorted(excluded)), tuple(reads.diagnostics), picked if asked.recipe else {}
+    )
+
+
+def _pick(
+    reads: Reads, selector: Selector, excluded: set[str], before: tuple[str, ...] | None, gone: dict[str, str]
+) -> tuple[str, ...]:
+    """`before` is what the lock says that this selector chose, where sources are absent."""
+    lost = [path for path in before or () if path in gone and path not in excluded]
+    try:
+        matches = [path for path in _matches(reads, selector, excluded) if path not in excluded]
+        sources = [path for path in _sources(reads, selector, matches) if path not in excluded]
+    except Problem as error:
+        if before is None or (before and not lost) or any(it.severity != "usage" for it in error.diagnostics):
+            raise
+        sources = []
+    found = _public(reads, selector, sources)
+    if not lost:
+        return tuple(found)
+    both = dict.fromkeys((*lost, *found))
+    order = {file: place for place, file in enumerate(_reading_order(set(map(file_of, both))))}
+    return tuple(sorted(both, key=lambda path: order[file_of(path)]) if found else lost)
+
+
+def _lost(selector: Selector, gone: dict[str, str]) -> list[str]:
+    """The absent sources that an `exclude` names by their path or id."""
+    if not gone or not (written := selector.path or selector.conversation):
+        return []
+    if selector.title or selector.match or selector.since or selector.until:
+        return []
+    pattern = project_path(written)
+    files = set(matching(set(map(file_of, gone)), [file_of(pattern)]))
+    name = conversation_in(pattern) or selector.id
+    return [path for path in gone if file_of(path) in files and conversation_in(path).startswith(name)]
 
 
 def is_page(path: str) -> bool:
@@ -72,13 +123,25 @@ def _matches(reads: Reads, selector: Selector, excluded: set[str]) -> list[str]:
         from pipeline.recipe.searching import matches as found
 
         return found(reads, selector, excluded)
-    pattern = project_path(selector.path)
-    if matches := reads.ask(_globbed, pattern):
-        return list(matches)
+    written = selector.path or selector.conversation
+    pattern = project_path(written)
+    if matches := reads.ask(_globbed, file_of(pattern)):
+        if not selector.conversation and not conversation_in(pattern):
+            return _without_subagents(matches)
+        from pipeline.recipe.conversations import chosen
+
+        files = [path for path in _without_subagents(matches) if path not in excluded]
+        return chosen(reads, selector, files, conversation_in(pattern)) if files else []
     if pattern.startswith(("../", "/", "~")) or pattern == ".." or pattern[1:3] == ":/":
         hint = "give a path from the project's root, such as wiki/**"
-        raise problem(selector.at, f'"{selector.path}" is outside the project', hint, "usage")
-    raise problem(selector.at, f'no file matches "{selector.path}"', _near_path(reads, pattern), "usage")
+        raise problem(selector.at, f'"{written}" is outside the project', hint, "usage")
+    raise problem(selector.at, f'no file matches "{written}"', _near_path(reads, file_of(pattern)), "usage")
+
+
+def _without_subagents(paths: tuple[str, ...]) -> list[str]:
+    """Beside its session's log, a sub-agent's is tool traffic."""
+    present = set(paths)
+    return [path for path in paths if f"{path.partition('/subagents/')[0]}.jsonl" not in present]
 
 
 @rule()
@@ -172,8 +235,10 @@ def _sources(reads: Reads, selector: Selector, matches: list[str]) -> list[str]:
     for path in matches:
         if suffix(path) in PICTURES and among_pages and not path.startswith("raw/"):
             continue
-        if readable(path):
-            usable.append(path)
+        if (kind := chats.kind_of(reads, path)) == "account":
+            reads.note(Place(path), "is left out: it is an account's record, and no conversation")
+        elif readable(path) and (kind != "other" or suffix(path) != ".zip"):
+            usable += sources_in(reads, [path])
         elif not re.fullmatch(r"Makefile|(wikibake|recipes/.*)\.ya?ml", path) or len(matches) == 1:
             unknown.append(path)
     if unknown:

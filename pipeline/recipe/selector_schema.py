@@ -18,17 +18,49 @@ class Selector(Struct, frozen=True, kw_only=True):
     tag: str = ""
     page: str = ""
     depth: Annotated[int, Meta(ge=0)] = 0
+    conversation: str = ""
+    title: str = ""
+    id: str = ""
+    match: str = ""
+    since: str = ""
+    until: str = ""
     search: str = ""
     limit: Annotated[int, Meta(ge=0)] = 0
     at: Place = NOWHERE
 
     def check(self) -> Mistakes:
-        kinds = [kind for kind in ("path", "tag", "page", "search") if getattr(self, kind)]
+        kinds = [kind for kind in ("path", "tag", "page", "search", "conversation") if getattr(self, kind)]
         if not kinds:
-            yield "", "this selector selects nothing", "give a path, or one of: tag, page, search"
+            yield (
+                "",
+                "this selector selects nothing",
+                "give a path, or one of: tag, page, search, conversation",
+            )
         elif len(kinds) > 1:
             yield kinds[1], f'"{kinds[0]}" and "{kinds[1]}" are in one selector', "start each with its own -"
         if self.depth and not self.page:
             yield "depth", '"depth" goes only with "page"', "write {page: NAME, depth: 1}"
         if self.limit and not self.search:
             yield "limit", '"limit" goes only with "search"', "write {search: TEXT, limit: 20}"
+        for key in ("title", "id", "match", "since", "until"):
+            if getattr(self, key) and not self.conversation:
+                yield (
+                    key,
+                    f'"{key}" goes only with "conversation"',
+                    f"write {{conversation: PATH, {key}: ...}}",
+                )
+        if self.since or self.until:
+            yield from self._check_days()
+
+    def _check_days(self) -> Mistakes:
+        from pipeline.recipe.days import is_relative, span
+
+        days = {}
+        for key, written in (("since", self.since), ("until", self.until)):
+            try:
+                if written and not is_relative(written):
+                    days[key] = span(written, "")
+            except ValueError as error:
+                yield key, str(error), "write it as 2026-09-01, 1 Sep 2026, or 7 days"
+        if len(days) == 2 and days["since"][0] > days["until"][1]:
+            yield "until", '"until" is before "since"', "swap them"

@@ -3,11 +3,16 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from pipeline.document.anchors import file_of
+from pipeline.document.rewrite import rewritten
+from pipeline.document.secrets import mask
 from pipeline.document.tree import Page
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import file_digest, listing
+from pipeline.ingest.chats import conversation, kind_of
 from pipeline.ingest.linking import Linking, linked, scope
 from pipeline.ingest.pages import MARKDOWN, PICTURES, head, suffix, title
+from pipeline.recipe.kept import absent, kept
 from pipeline.sessions.lock import digest
 from pipeline.sessions.model import Assignment
 
@@ -17,6 +22,8 @@ _PURPOSE = ("purpose.md", "wiki/purpose.md")
 @rule(quiet=True)
 def fingerprint(reads: Reads, path: str) -> str | None:
     """A file by its own bytes, so that no change to our readers makes a session stale."""
+    if chat := conversation(reads, path):
+        return chat.digest
     data = reads.read(path)
     return None if data is None else digest(data)
 
@@ -33,6 +40,8 @@ class Library:
         self.reads = reads
         self.sources = assignment.sources
         self._scope = assignment.name if assignment.recipe.exclude else ""
+        self.absent = reads.ask(absent, assignment.name)  # sources that are not here, with their digests
+        self._embeds = reads.ask(kept, assignment.name).embeds if self.absent else {}
         self._within: dict[str, tuple[str, ...]] = {}
 
     @cached_property
@@ -44,25 +53,42 @@ class Library:
         return self.reads.ask(title, path)
 
     def pages(self, paths: Iterable[str]) -> list[Page]:
-        return self.reads.ask_all(linked, [Linking(path, self._scope) for path in paths])
+        """Masked already, since a key that is cut between two passages would be recognised in neither."""
+        pages = self.reads.ask_all(linked, [Linking(path, self._scope) for path in paths])
+        return [rewritten(page, lambda node: mask(node) if type(node) is str else node) for page in pages]
 
     def fingerprint(self, path: str) -> str | None:
-        return self.reads.ask(fingerprint, path)
+        return self.absent.get(path) or self.reads.ask(fingerprint, path)
 
     def files(self, paths: Iterable[str]) -> list[str]:
         """These sources, and the files whose text they embed."""
         paths = list(paths)
         new = [path for path in paths if path not in self._within and suffix(path) in MARKDOWN]
+        self._within |= {path: self._embeds.get(path, ()) for path in new if path in self.absent}
+        new = [path for path in new if path not in self.absent]
         answers = self.reads.answers(linked, [Linking(path, self._scope) for path in new])
         for path, answer in zip(new, answers, strict=True):
             _, read = self.reads.engine.beneath([answer.question])
-            self._within[path] = tuple(file for file in read if file != path and self._gives_text(file))
+            within = [file for file in read if file != path and self._gives_text(file)]
+            if exports := {file for file in within if kind_of(self.reads, file) == "export"}:
+                links = () if answer.failed else answer.value.links
+                named = {link.partition("#message=")[0] for link in links}
+                within = [
+                    *set(within) - exports,
+                    *(chat for chat in named - exports if file_of(chat) in exports),
+                ]
+            self._within[path] = (*within, *(it for it in self._embeds.get(path, ()) if it in self.absent))
         return sorted({*paths, *(file for path in paths for file in self._within.get(path, ()))})
 
     def withdrawn(self, files: Iterable[str]) -> str | None:
         """One of these files that is still there, but has turned private or left the recipe."""
         gone = (file for file in files if file not in self._readable)
-        return next((file for file in gone if self.reads.ask(file_digest, file) is not None), None)
+        return next((file for file in gone if self._exists(file)), None)
+
+    def _exists(self, source: str) -> bool:
+        if source in self.absent or conversation(self.reads, source):
+            return True
+        return self.reads.ask(file_digest, source) is not None
 
     @cached_property
     def _readable(self) -> frozenset[str]:

@@ -6,7 +6,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import assert_never
 
+from msgspec.structs import replace
+
 from pipeline.diagnostics import Problem, problem
+from pipeline.document.secrets import mask
 from pipeline.listener import Listener
 from pipeline.sessions.choice import Choice
 from pipeline.sessions.providers.protocol import Fault, Provider, Reply, Request
@@ -34,7 +37,7 @@ class Switchboard:
 
     def call(self, choice: Choice, request: Request) -> Reply:
         """Raises Fault if this request failed, and Problem if the model is of no use to any."""
-        pauses = iter(_PAUSES)
+        request, pauses = masked(request), iter(_PAUSES)
         while not self.stopping.is_set():
             try:
                 reply = self._provider(choice).complete(request)
@@ -91,6 +94,12 @@ class Switchboard:
                 return Embedded(obtain(choice, self._root, self.listener), model, self.stopping)
             case _:
                 assert_never(model.api)
+
+
+def masked(request: Request) -> Request:
+    """The model's own replies go back as they came: some are signed."""
+    messages = (it if isinstance(it, Reply) else replace(it, text=mask(it.text)) for it in request.messages)
+    return replace(request, system=mask(request.system), messages=tuple(messages))
 
 
 def _refuse_truncation(request: Request, reply: Reply) -> None:

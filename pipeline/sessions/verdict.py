@@ -5,7 +5,9 @@ from typing import Literal
 from msgspec import Struct
 
 from pipeline.diagnostics import Diagnostic, Place, Severity
+from pipeline.document.anchors import file_of
 from pipeline.options import Options
+from pipeline.recipe.kept import kept_path
 from pipeline.sessions.choice import Choice
 from pipeline.sessions.findings import unseen
 from pipeline.sessions.lock import Entry, LockFile
@@ -28,7 +30,8 @@ def judge(
     """`upstream` is a needed session that a dry run would have run, and whose text is thus unknown."""
     task = questions.task
     may_run = not (options.locked or options.keep_stale)
-    if options.refresh and may_run:
+    lacking = next((path for path in questions.files if path in questions.library.absent), None)
+    if options.refresh and may_run and not lacking:
         return Verdict("run", reason="--refresh was given")
     if (entry := file.load()) is None:
         reason, withdrawn = "it has not been written yet", None
@@ -43,6 +46,10 @@ def judge(
         if not reason:
             return Verdict("fresh", entry)
     edited = entry is not None and entry.edited
+    if may_run and lacking:
+        message = f"{task.name} is stale: {reason}; it cannot run without {file_of(lacking)}"
+        hint = f"build where that is; if it is gone for good, delete {kept_path(task.recipe)}"
+        return Verdict("withheld", None, reason, (Diagnostic(task.session.at, message, hint, "waiting"),))
     if may_run and not edited:
         return Verdict("run", reason=reason)
 

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from pipeline.diagnostics import NOWHERE, Diagnostic, Place, Problem, did_you_mean, nearest, problem
+from pipeline.document.anchors import file_of
 from pipeline.engine import Reads
 from pipeline.engine.files import file_digest, ignored, listing
+from pipeline.ingest.chats import absent_title
 from pipeline.recipe import load
+from pipeline.recipe.kept import absent, kept
 from pipeline.recipe.schema import Recipe, Settings
 from pipeline.recipe.select import Selecting, project_path, select
 from pipeline.stages.run import Run, Task
@@ -41,7 +44,7 @@ def read_recipes(run: Run, names: Sequence[str]) -> dict[str, Recipe]:
 
 
 def prepare(run: Run, recipes: dict[str, Recipe]) -> list[Task]:
-    tasks = []
+    tasks, quiet = [], False
     formats = run.options.formats
     for name, recipe in recipes.items():
         outputs = tuple(output for output in recipe.outputs if not formats or output.format in formats)
@@ -49,21 +52,56 @@ def prepare(run: Run, recipes: dict[str, Recipe]) -> list[Task]:
             continue
         run.report(name, _missing_files(run.reads, recipe))
         with run.attempt(name):
-            selection = run.reads.ask(select, Selecting(recipe.sources, recipe.exclude))
+            selection = run.reads.ask(
+                select, Selecting(recipe.sources, recipe.exclude, name if recipe.sessions else "")
+            )
             run.report(name, selection.warnings)
-            items = dict(_items(run.reads, recipe, selection.paths))
+            items = dict(_items(run.reads, name, recipe, selection.paths))
+            if not selection.paths or _has_no_work(recipe, items):
+                quiet = True
+                message = f"{name} has nothing to build: no conversation falls within its dates"
+                run.report(name, [Diagnostic(recipe.sources[0].at, message, severity="note")])
+                continue
+            if recipe.sessions:
+                run.report(name, _stand_in(run.reads, name, selection.paths))
             tasks.append(Task(name, recipe, selection.paths, items, selection.excluded, outputs))
-    if recipes and not tasks and not run.failed:
+    if recipes and not tasks and not quiet and not run.failed:
         hint = "add it to a recipe's outputs, or use `wikibake export`"
         raise problem(NOWHERE, f"no recipe makes {' or '.join(formats)}", hint, "usage")
     return run.sound(tasks)
 
 
-def _items(reads: Reads, recipe: Recipe, sources: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _has_no_work(recipe: Recipe, items: dict[str, tuple[str, ...]]) -> bool:
+    """Whether every session is a `for_each` over nothing, or only follows such ones."""
+    idle = {session for session, found in items.items() if not found}
+    for _ in recipe.sessions:
+        idle.update(each.id for each in recipe.sessions if each.needs and idle.issuperset(each.needs))
+    return bool(idle) and len(idle) == len(recipe.sessions)
+
+
+def _stand_in(reads: Reads, name: str, sources: tuple[str, ...]) -> Iterator[Diagnostic]:
+    """Sources that this machine lacks keep the labels that the lock has for them."""
+    known, gone = reads.ask(kept, name), reads.ask(absent, name)
+    for path in gone.keys() & known.labels.keys():
+        reads.engine.give(absent_title, path, known.labels[path])
+    files = (file_of(path) for path in sources if path in gone)
+    for file in dict.fromkeys(it if it in known.chats else f"{it.partition('/')[0]}/" for it in files):
+        yield Diagnostic(Place(file), f"is absent, so {name} replays what lock/ has from it", severity="note")
+
+
+def _items(
+    reads: Reads, name: str, recipe: Recipe, sources: tuple[str, ...]
+) -> Iterator[tuple[str, tuple[str, ...]]]:
     for session in recipe.sessions:
         if session.for_each:
-            selected, allowed = reads.ask(select, Selecting(session.for_each)).paths, set(sources)
-            if not (items := tuple(path for path in selected if path in allowed)):
+            selected, allowed = (
+                reads.ask(select, Selecting(session.for_each, recipe=name)).paths,
+                set(sources),
+            )
+            items = tuple(path for path in selected if path in allowed)
+            if not items and not any(
+                each.since or each.until for each in (*session.for_each, *recipe.sources)
+            ):
                 message = "for_each selects none of the recipe's sources"
                 hint = "sessions read only what is under `sources:`; add it there too"
                 raise Problem(Diagnostic(session.for_each[0].at, message, hint, "usage"))

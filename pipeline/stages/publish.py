@@ -8,9 +8,11 @@ from typing import Literal
 
 from pipeline.atomic import write_atomically
 from pipeline.diagnostics import Place, problem
+from pipeline.document.anchors import file_of
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import file_digest
 from pipeline.formats import FORMATS
+from pipeline.ingest.chats import conversation
 from pipeline.publish import manifest
 from pipeline.publish.outputs import Outputs
 from pipeline.recipe.schema import Output
@@ -134,7 +136,8 @@ def _artifact(
         for piece in pieces
     )
     paths = list(dict.fromkeys([*task.sources, *sorted(reads.engine.beneath([question_for(target)])[1])]))
-    digests = [None if answer.failed else answer.value for answer in reads.answers(file_digest, paths)]
+    digests = [None if it.failed else it.value for it in reads.answers(file_digest, map(file_of, paths))]
+    chat = next(filter(None, (conversation(reads, path) for path in task.sources)), None)
     sections = sections_in(run, task, output)
     return manifest.Artifact(
         id=old.id if old else manifest.artifact_id(task.name, output.format),
@@ -143,6 +146,7 @@ def _artifact(
         metadata=manifest.Metadata(
             title=task.recipe.title or reads.ask(_title, target),
             created_at=manifest.timestamp(old.metadata.created_at if old and old.files == files else None),
+            source_conversation_id=chat.id if chat else "",
             source_skill=next((section.skill for section in reversed(sections) if section.skill), ""),
             size_bytes=sum(piece.size for piece in pieces),
         ),

@@ -20,6 +20,12 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
         for name, each in written.items():
             run.result.sessions[name] = each.sections
             run.report(name, each.diagnostics)
+        if not (run.options.locked or run.options.dry_run):
+            from pipeline.stages.keep import keep_sources
+
+            for task in with_sessions:
+                with run.attempt(task.name):
+                    keep_sources(run, task, written[task.name].sections)
         if any(section.state == "written" for each in written.values() for section in each.sections):
             run.reads.engine.look_again()
     for task in run.sound(tasks):

@@ -7,9 +7,10 @@ Every build imports this, so the readers are imported only when there is a file 
 import posixpath
 import re
 
-from pipeline.diagnostics import Place, problem
+from pipeline.diagnostics import Place, count, problem
 from pipeline.document.anchors import CHAT_FILES, conversation_in, file_of
-from pipeline.engine import Reads, given, rule
+from pipeline.document.tree import Page
+from pipeline.engine import Job, Reads, given, rule
 from pipeline.engine.files import listing
 from pipeline.ingest.chats.model import Archive, Entry
 
@@ -33,7 +34,9 @@ def archive(reads: Reads, path: str) -> Archive:
 
     if _SUBAGENT_RECORD.search(path):
         return Archive("account")
-    if _BESIDE_AN_EXPORT.fullmatch(posixpath.basename(path)) and reads.ask(_unpacked, posixpath.dirname(path)):
+    if _BESIDE_AN_EXPORT.fullmatch(posixpath.basename(path)) and reads.ask(
+        _unpacked, posixpath.dirname(path)
+    ):
         return Archive("account")
     return read_archive(reads, path)
 
@@ -71,12 +74,22 @@ def _entry(reads: Reads, source: str) -> Entry | None:
     return None if (index := found.find(conversation_in(source))) is None else found.entries[index]
 
 
-def packed_thread(reads: Reads, source: str) -> tuple[Entry, bytes]:
+def page_of(reads: Reads, source: str) -> Job[Page]:
+    from pipeline.ingest.chats.transcript import chat_page
+
     found = reads.ask(archive, file_of(source))
+    if found.kind == "account":
+        raise problem(
+            Place(source), "holds an account's details, so it is never read", "select the chats beside it"
+        )
+    if found.kind == "export" and not conversation_in(source):
+        hint = f"name one, as in {found.sources(source)[0]}" if found.entries else "export the chats again"
+        raise problem(Place(source), f"holds {count(len(found.entries), 'conversation')}", hint)
     if (index := found.find(conversation_in(source))) is None:
         message = f'has no conversation with the id "{conversation_in(source)}"'
         raise problem(Place(file_of(source)), message, "select it by its title, with `conversation:`")
-    return found.entries[index], found.threads[index]
+    thread = found.threads[index]
+    return Job(Place(source), len(thread) / 1e6, chat_page, source, found.entries[index], thread)
 
 
 @given

@@ -19,7 +19,9 @@ from pipeline.ingest.chats.thread import (
 _UNSEEN_ROLES = ("system", "developer", "tool", "function")
 _ARTIFACT = re.compile(r"<antArtifact\b([^<>]*)>(.*?)(?:</antArtifact>|\Z)", re.DOTALL)
 _PLACEHOLDER = re.compile(r"```\s*This block is not supported on your current device yet\.\s*```")
-_WORKINGS = re.compile(r'<details\s+type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>|\Z)', re.DOTALL)
+_WORKINGS = re.compile(
+    r'<details\s+type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>|\Z)', re.DOTALL
+)
 _THINKING = re.compile(r"\A\s*<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL)
 _LANGUAGES = {"text/html": "html", "image/svg+xml": "xml", "application/vnd.ant.react": "jsx"}
 
@@ -77,7 +79,9 @@ def _claude(chat: Json) -> Thread:
     nodes = {string(message.get("uuid")): message for message in messages}
     if any(string(message.get("parent_message_uuid")) in nodes.keys() - {""} for message in messages[:3]):
         leaf = string(chat.get("current_leaf_message_uuid"))
-        messages = chain(nodes, leaf if leaf in nodes else list(nodes)[-1], lambda it: it.get("parent_message_uuid"))
+        messages = chain(
+            nodes, leaf if leaf in nodes else list(nodes)[-1], lambda it: it.get("parent_message_uuid")
+        )
     artifacts: dict[str, Json] = {}
     for message in messages:
         if role := ROLES.get(_role(message)):
@@ -86,9 +90,13 @@ def _claude(chat: Json) -> Thread:
             flat = "" if any(block.get("type") != "text" for block in blocks) else string(message.get("text"))
             raw = words(blocks) or flat
             text = "\n\n".join(filter(None, (_block(block, artifacts) for block in blocks))) or flat
-            made = "".join(string(_call(block).get(key)) for block in blocks for key in ("content", "new_str"))
+            made = "".join(
+                string(_call(block).get(key)) for block in blocks for key in ("content", "new_str")
+            )
             if role == "assistant":
-                text = _ARTIFACT.sub(_inline_artifact, without_elements(_PLACEHOLDER.sub("", text), "antThinking"))
+                text = _ARTIFACT.sub(
+                    _inline_artifact, without_elements(_PLACEHOLDER.sub("", text), "antThinking")
+                )
             files = tuple(
                 (string(file.get("file_name")), string(file.get("extracted_content")))
                 for file in (*records(message.get("attachments")), *records(message.get("files")))
@@ -98,7 +106,11 @@ def _claude(chat: Json) -> Thread:
 
 
 def _call(block: Json) -> Json:
-    return record(block.get("input")) if block.get("type") == "tool_use" and block.get("name") == "artifacts" else {}
+    return (
+        record(block.get("input"))
+        if block.get("type") == "tool_use" and block.get("name") == "artifacts"
+        else {}
+    )
 
 
 def _block(block: Json, artifacts: dict[str, Json]) -> str:
@@ -108,7 +120,9 @@ def _block(block: Json, artifacts: dict[str, Json]) -> str:
     known = artifacts.setdefault(string(call.get("id")), {})
     known |= {key: call[key] for key in ("title", "type", "language") if call.get(key)}
     if call.get("command") == "update":
-        return _artifact(known | {"title": f"{known.get('title', 'Artifact')} (edit)"}, string(call.get("new_str")))
+        return _artifact(
+            known | {"title": f"{known.get('title', 'Artifact')} (edit)"}, string(call.get("new_str"))
+        )
     return _artifact(known, string(call.get("content")))
 
 
@@ -118,6 +132,8 @@ def _inline_artifact(found: re.Match[str]) -> str:
 
 def _artifact(about: Json, text: str) -> str:
     kind = string(about.get("type"))
-    language = "mermaid" if kind.endswith("mermaid") else string(about.get("language")) or _LANGUAGES.get(kind, "")
+    language = (
+        "mermaid" if kind.endswith("mermaid") else string(about.get("language")) or _LANGUAGES.get(kind, "")
+    )
     body = text if kind == "text/markdown" else fenced(text, language)
     return f"\n\n**{string(about.get('title')) or 'Artifact'}**\n\n{body}\n\n" if text.strip() else ""

@@ -4,7 +4,18 @@ import json
 import re
 from urllib.parse import quote, urlsplit
 
-from pipeline.ingest.chats.thread import PICTURE, ROLES, Json, Thread, chain, fenced, record, records, string, words
+from pipeline.ingest.chats.thread import (
+    PICTURE,
+    ROLES,
+    Json,
+    Thread,
+    chain,
+    fenced,
+    record,
+    records,
+    string,
+    words,
+)
 
 _TOKEN = re.compile("\ue200[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【】]*】")
 _RESIDUE = re.compile("\ue200[\\w\ue202]*|[\ue201-\ue206]", re.ASCII)
@@ -56,13 +67,17 @@ def _canvas(call: str) -> str:
     except ValueError:
         return ""
     text, (kind, _, language) = string(document.get("content")), string(document.get("type")).partition("/")
-    return f"**{string(document.get('name')) or 'Canvas'}**\n\n{fenced(text, language) if kind == 'code' else text}"
+    body = fenced(text, language) if kind == "code" else text
+    return f"**{string(document.get('name')) or 'Canvas'}**\n\n{body}"
 
 
 def _with_links(text: str, notes: Json) -> str:
     if text.isascii():
         return text
-    links = {string(each.get("matched_text")): _reference(each) for each in records(notes.get("content_references"))}
+    links = {
+        string(each.get("matched_text")): _reference(each)
+        for each in records(notes.get("content_references"))
+    }
     for citation in records(notes.get("citations")):
         start, end = citation.get("start_ix"), citation.get("end_ix")
         if isinstance(start, int) and isinstance(end, int) and not links.get(text[start:end]):
@@ -70,7 +85,11 @@ def _with_links(text: str, notes: Json) -> str:
 
     def replacement(token: re.Match[str]) -> str:
         shown = links.get(token[0]) or _entity(token[0])
-        return f" {shown}" if shown.startswith("(") and text[token.start() - 1 : token.start()].strip() else shown
+        return (
+            f" {shown}"
+            if shown.startswith("(") and text[token.start() - 1 : token.start()].strip()
+            else shown
+        )
 
     return _RESIDUE.sub("", _TOKEN.sub(replacement, text))
 

@@ -27,12 +27,22 @@ MOST_NESTED_ZIPS = 2
 _SAMPLE = 50  # records that must show no sign of a chat before a list is taken for data
 _AGAIN = "download or copy it again"
 
-_SIGNS = (b'"role"', b'"mapping"', b'"chat_messages"', b'"sender"', b'"from"', b'"payload"', b'Uuid"', b'"cwd"')
+_SIGNS = (
+    b'"role"',
+    b'"mapping"',
+    b'"chat_messages"',
+    b'"sender"',
+    b'"from"',
+    b'"payload"',
+    b'Uuid"',
+    b'"cwd"',
+)
 _SURE_SIGN = re.compile(
     rb'"(?:role|sender)"\s*:\s*"(?:assistant|human)"|"chat_messages"|"current_node"|"author"\s*:\s*\{\s*"role"'
 )
 _ACCOUNT = re.compile(
-    rb'"(?:chatgpt_plus_user|verified_phone_number|conversations_memory|is_starter_project)"\s*:|var jsonData\s*='
+    rb'"(?:chatgpt_plus_user|verified_phone_number|conversations_memory|is_starter_project)"\s*:'
+    rb"|var jsonData\s*="
 )
 _ESCAPE = re.compile(rb"\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)")
 _SHALLOW = msgspec.json.Decoder(list[Raw] | dict[str, Raw])
@@ -59,7 +69,9 @@ def _is_account(path: str, data: bytes) -> bool:
     name, start = posixpath.basename(path).lower(), data[:100_000]
     if name == "user.json" and b'"email"' in start and not start.lstrip().startswith(b"["):
         return True
-    return bool(_ACCOUNT.search(start)) or (name == "users.json" and b'"uuid"' in start and b'"email_address"' in start)
+    return bool(_ACCOUNT.search(start)) or (
+        name == "users.json" and b'"uuid"' in start and b'"email_address"' in start
+    )
 
 
 class _Gathering:
@@ -75,7 +87,9 @@ class _Gathering:
             return Archive("other")
         chats = sorted(self._chats.values(), key=lambda chat: chat[0])
         single = self._single and not self._zipped and len(chats) == 1
-        return Archive("single" if single else "export", tuple(it[1] for it in chats), tuple(it[2] for it in chats))
+        return Archive(
+            "single" if single else "export", tuple(it[1] for it in chats), tuple(it[2] for it in chats)
+        )
 
     def unzip(self, file: IO[bytes], depth: int) -> None:
         try:
@@ -161,7 +175,9 @@ class _Gathering:
             return self._many(chain(first, values))
         lines = [_slim(value) for value in chain(first, values) if isinstance(value, dict)]
         thread = logs.read(lines)
-        return self._one(thread or (apps.plain(lines, Thread("Assistant")) if apps.is_dialogue(lines) else None))
+        return self._one(
+            thread or (apps.plain(lines, Thread("Assistant")) if apps.is_dialogue(lines) else None)
+        )
 
     def _many(self, values: Iterable[Any]) -> bool:
         found = False
@@ -198,7 +214,9 @@ def _decode(data: Any, decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder
     try:
         return decoder.decode(data)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        if isinstance(error, msgspec.DecodeError) and not re.search(r"surrogate|escaped|truncated", str(error)):
+        if isinstance(error, msgspec.DecodeError) and not re.search(
+            r"surrogate|escaped|truncated", str(error)
+        ):
             raise
         if isinstance(error, UnicodeDecodeError):
             return _decode(bytes(data).decode(errors="replace").encode(), decoder)

@@ -22,12 +22,20 @@ def read(lines: list[Json]) -> Thread | None:
     kinds = {string(line.get("type")) for line in lines}
     if kinds & {"session", "message"} and any("role" in record(line.get("message")) for line in lines):
         return _pi(lines)
-    if any(line.get("type") in ("session_meta", "response_item", "event_msg") and "payload" in line for line in lines):
-        return _codex(lines)
-    if any(line.get("record_type") == "state" or (line.get("type") == "message" and "role" in line) for line in lines):
+    if any(
+        line.get("type") in ("session_meta", "response_item", "event_msg") and "payload" in line
+        for line in lines
+    ):
         return _codex(lines)
     if any(
-        "parentUuid" in line or "leafUuid" in line or (line.get("type") in ("user", "assistant") and _role(line))
+        line.get("record_type") == "state" or (line.get("type") == "message" and "role" in line)
+        for line in lines
+    ):
+        return _codex(lines)
+    if any(
+        "parentUuid" in line
+        or "leafUuid" in line
+        or (line.get("type") in ("user", "assistant") and _role(line))
         for line in lines
         if "type" in line
     ):
@@ -47,7 +55,9 @@ def _claude_code(lines: list[Json]) -> Thread:
     title = _last(lines, "customTitle") or _last(lines, "aiTitle")
     own = {string(line.get("uuid")) for line in lines}
     # A summary may be that of the session which this one resumed.
-    summaries = [line for line in lines if line.get("type") == "summary" and string(line.get("leafUuid")) in own]
+    summaries = [
+        line for line in lines if line.get("type") == "summary" and string(line.get("leafUuid")) in own
+    ]
     thread = Thread("Claude", _last(lines, "sessionId"), title or _last(summaries, "summary"))
     # A sub-agent's own log is all side chain.
     if not next((line for line in lines if _role(line)), {}).get("isSidechain"):
@@ -97,13 +107,17 @@ def _not_rewound(lines: list[Json]) -> list[Json]:
             dropped.update(filter(None, (name,)))
         else:
             # A resumed session repeats lines.
-            kept.setdefault((name, words(record(line.get("message")).get("content"))) if name else number, line)
+            kept.setdefault(
+                (name, words(record(line.get("message")).get("content"))) if name else number, line
+            )
     return list(kept.values())
 
 
 def _codex(lines: list[Json]) -> Thread:
     payloads = [record(line.get("payload")) or line for line in lines]
-    thread = Thread("Codex", payloads[0].get("id"), _last(payloads, "thread_name"), payloads[0].get("timestamp"))
+    thread = Thread(
+        "Codex", payloads[0].get("id"), _last(payloads, "thread_name"), payloads[0].get("timestamp")
+    )
     said: list[tuple[str, str, object]] = []
     # A turn is logged as an item, as an event, or as both: each of one kind cancels its twin of the other.
     unpaired: Counter[tuple[bool, str, str]] = Counter()

@@ -36,7 +36,9 @@ def transcript_page(report: Report, path: str, text: str) -> Page | None:
     start = front_matter(Report(), path, text).length
     draft = without_comments(Report(), path, Draft(text[start:], range(text.count("\n") + 2)))
     for style in _STYLES:
-        turns = [turn for turn in re.finditer(f"(?im)^{style}", draft.text) if not draft.code_at(turn.start())]
+        turns = [
+            turn for turn in re.finditer(f"(?im)^{style}", draft.text) if not draft.code_at(turn.start())
+        ]
         spoken = [turn for turn in turns if turn["user"] or turn["assistant"]]
         names = [turn["assistant"] for turn in spoken if turn["assistant"]]
         if not names or not spoken[0]["user"]:

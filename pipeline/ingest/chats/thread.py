@@ -97,12 +97,19 @@ class Thread:
         self._digest = hashlib.sha256()
 
     def add(
-        self, role: Role, raw: str, text: str, when: object = None, attachments: tuple[tuple[str, str], ...] = ()
+        self,
+        role: Role,
+        raw: str,
+        text: str,
+        when: object = None,
+        attachments: tuple[tuple[str, str], ...] = (),
     ) -> None:
         """`raw` is what the file says, which the lock compares; `text` is what we make of it."""
         if not (text := text.strip("\n").rstrip()) and not attachments:
             return
-        said = "\0".join((role, raw.replace(PICTURE, ""), *(part for each in attachments for part in each), ""))
+        said = "\0".join(
+            (role, raw.replace(PICTURE, ""), *(part for each in attachments for part in each), "")
+        )
         self._digest.update(said.replace("\r\n", "\n").encode())
         if found := moment(when):
             self._days.add(found.date().isoformat())

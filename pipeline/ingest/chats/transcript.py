@@ -48,7 +48,10 @@ def message_blocks(path: str, messages: Sequence[Message], assistant: str) -> Bl
     for number, message in enumerate(messages, 1):
         speaker = "User" if message.role == "user" else assistant
         body = (*_markdown(path, message), *_attachments(path, message))
-        blocks += (Target(f"{path}#message={number}"), Callout(message.role, (speaker,), body, at=Place(path)))
+        blocks += (
+            Target(f"{path}#message={number}"),
+            Callout(message.role, (speaker,), body, at=Place(path)),
+        )
     return tuple(blocks)
 
 
@@ -90,7 +93,11 @@ def _disarmed(node: Any) -> Any:
         case Link(url, children) if not urls.safe(url):
             return list(children)
         case Image(source, alt):
-            return Link(source, (alt or source,)) if urls.safe(source) else f"({alt or 'picture: ' + source[:80]})"
+            return (
+                Link(source, (alt or source,))
+                if urls.safe(source)
+                else f"({alt or 'picture: ' + source[:80]})"
+            )
         case Cite(source, place):
             return f"^[{source}#{place}]" if place else f"^[{source}]"
         case Tag(name):
