@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from pipeline.cli.console import Console, emit
 from pipeline.cli.project import opened, this_project
-from pipeline.diagnostics import NOWHERE, Place, did_you_mean, problem
+from pipeline.diagnostics import NOWHERE, Place, Problem, did_you_mean, problem
 from pipeline.document.anchors import directory, excerpt, look_up, places, split
 from pipeline.document.tree import Heading, Page
 from pipeline.document.write import page_markdown
 from pipeline.engine import Job, Reads
 from pipeline.engine.folder import Folder
-from pipeline.ingest.pages import page
+from pipeline.ingest.pages import page, sources_in
 
 
 class _OneFile(Folder):
@@ -40,13 +40,31 @@ def show_source(source: str) -> None:
             reads.engine.folder = _OneFile(path, Path(written))
         else:
             path, place = _in_project(reads, readings)
-        found = _read(reads, path)
+        sources, place = _within(reads, path, place)
+        for each in sources:
+            if (found := _read(reads, each)).private:
+                raise _private(each)
+            name = f"\n[{each}]\n\n" if len(sources) > 1 else ""
+            emit(name + page_markdown(_part(found, place) if place else found))
         for diagnostic in dict.fromkeys((*reads.engine.beneath(reads.asked)[0], *reads.diagnostics)):
             console.report(diagnostic)
-    if found.private:
-        hint = "it is marked draft, private or publish: false"
-        raise problem(Place(path), "is private, so nothing is made of it", hint)
-    emit(page_markdown(_part(found, place) if place else found))
+
+
+def _private(name: str) -> Problem:
+    hint = "it is marked draft, private or publish: false"
+    return problem(Place(name), "is private, so nothing is made of it", hint)
+
+
+def _within(reads: Reads, path: str, place: str) -> tuple[list[str], str]:
+    """The file, or the conversations in it; in an export, a place starts with a conversation's id."""
+    if not (sources := sources_in(reads, [path])):
+        raise problem(Place(path), "holds no conversation", "an export's account files are never read")
+    if sources == [path] or not place:
+        return sources, place
+    name, _, rest = place.partition("#")
+    if len(sources) == 1 and "=" in name:
+        return sources, place
+    return [f"{path}#{name}"], rest
 
 
 def _readings(source: str) -> list[tuple[str, str]]:
@@ -69,8 +87,7 @@ def _in_project(reads: Reads, readings: list[tuple[str, str]]) -> tuple[str, str
         if path := reads.ask(resolve, ("", name)):
             return path, place.removesuffix("]]")
         if reads.ask(withheld, ("", name)):
-            hint = "it is marked draft, private or publish: false"
-            raise problem(Place(name), "is private, so nothing is made of it", hint)
+            raise _private(name)
     if os.path.isdir(name):  # noqa: PTH112
         raise problem(Place(name), "is a folder", "name one file in it", "usage")
     near = reads.ask(suggestion, name)
