@@ -4,52 +4,51 @@ import posixpath
 from unicodedata import normalize
 from urllib.parse import unquote
 
+import msgspec
 from msgspec import Struct
 
-from pipeline.engine import Reads, given, rule
+from pipeline.diagnostics import Place, problem
+from pipeline.engine import Reads, rule
+from pipeline.engine.files import file_digest
 
-_SUFFIX = ".files"
 
+class Left(Struct, frozen=True):
+    """These fields of the record in lock/."""
 
-class Made(Struct, frozen=True):
-    """Both include what the sessions that it needs left."""
-
-    files: dict[str, str] = {}  # from the name that code gave a file to its path in lock/
-    titles: dict[str, str] = {}  # by URL
+    made: dict[str, str] = {}
+    fetched: dict[str, str] = {}
 
 
 def folder_of(text: str) -> str:
     """Where the files of the text at this path are kept."""
-    return text.removesuffix(".md") + _SUFFIX
-
-
-def is_made(path: str) -> bool:
-    return path.startswith("lock/") and f"{_SUFFIX}/" in path
+    return f"{text.removesuffix('.md')}.files"
 
 
 def plain_name(written: str) -> str:
-    """A file's name however a model writes it: `./a%20b.png`, `/workspace/a b.png`, `sandbox:/workspace/…`."""
+    """A file's name however a model writes it: `./a%20b.png`, `/workspace/a b.png`, `sandbox:/…`."""
     name = normalize("NFC", unquote(written.strip())).removeprefix("sandbox:").removeprefix("/workspace/")
     return posixpath.normpath(name)
 
 
-@given
-def made(reads: Reads, text: str) -> Made:
-    return Made()
+@rule(quiet=True)
+def left_by(reads: Reads, text: str) -> Left:
+    record = reads.text(f"{text.removesuffix('.md')}.json") if text.startswith("lock/") else None
+    return msgspec.json.decode(record, type=Left) if record else Left()
 
 
-@made.explainer
-def _made_changed(text: str, *_: object) -> str:
-    return f"the files of {text} changed"
-
-
-@rule()
-def made_file(reads: Reads, link: tuple[str, str]) -> str | None:
-    """The file that a name means in a session's text: `(the text's path, name)`."""
-    files = reads.ask(made, link[0]).files
-    return files.get(link[1]) or files.get(plain_name(link[1]))
+def made_file(reads: Reads, text: str, written: str) -> str | None:
+    """The path of the file that a name means in the session's text at `text`, if the session made one."""
+    made = reads.ask(left_by, text).made
+    name = written if written in made else plain_name(written)
+    # A record is a file like any other, and could be edited to lead elsewhere.
+    if name not in made or ".." in name.split("/"):
+        return None
+    if reads.ask(file_digest, path := f"{folder_of(text)}/{name}") is None:
+        hint = "restore it from version control; or `wikibake build --refresh` makes it anew"
+        raise problem(Place(path), "is missing", hint)
+    return path
 
 
 def web_title(reads: Reads, text: str, url: str) -> str:
     """What to call a page that the text at this path cites."""
-    return reads.ask(made, text).titles.get(url) or url
+    return reads.ask(left_by, text).fetched.get(url) or url

@@ -28,7 +28,7 @@ def name_fault(name: str, taken: Iterable[str]) -> str:
     ours = f"{name.casefold()}/"
     for other in taken:
         if ours.startswith(theirs := f"{other.casefold()}/") or theirs.startswith(ours):
-            return f"its name differs from {other} only in letter case"
+            return f"its name clashes with {other}, letter case aside"
     return ""
 
 
@@ -54,8 +54,7 @@ class Shelf:
     """One task's folder of files. New ones wait beside it until the text that goes with them is saved."""
 
     def __init__(self, root: Path, text: str) -> None:
-        self._name = folder_of(text)
-        self._folder = root / self._name
+        self._folder = root / folder_of(text)
         self._next = self._folder.with_name(f".{self._folder.name}.next")
 
     def stage(self, files: Mapping[str, bytes]) -> None:
@@ -71,9 +70,6 @@ class Shelf:
             _remove(self._folder)
             if any_made:
                 self._next.rename(self._folder)
-
-    def missing(self, names: Iterable[str]) -> str | None:
-        return next((f"{self._name}/{name}" for name in names if not (self._folder / name).is_file()), None)
 
 
 def _remove(path: Path) -> None:

@@ -32,6 +32,7 @@ class Plan(Struct, frozen=True):
     template: str = ""
     css: str = ""
     at: Place = NOWHERE
+    file: str = ""  # one that a session made, which is the output
 
 
 class Piece(Struct, frozen=True, array_like=True):

@@ -3,20 +3,38 @@
 from importlib import import_module
 from typing import Any
 
-from pipeline.diagnostics import Report
+from pipeline.diagnostics import Report, did_you_mean, problem
 from pipeline.engine import Answer, Job, Question, Reads, Rule, rule
 from pipeline.formats import FORMATS
-from pipeline.stages.plan import Piece, Target, plan
+from pipeline.stages.plan import Piece, Plan, Target, plan
 from pipeline.stages.run import Run, Task
 
 
 @rule()
-def rendered(reads: Reads, target: Target) -> Job[bytes]:
+def rendered(reads: Reads, target: Target) -> bytes | Job[bytes]:
+    if (planned := reads.ask(plan, target)).file:
+        return _made_by_a_session(reads, planned)
     from pipeline.stages.assemble import assemble
 
-    document = assemble(reads, target, reads.ask(plan, target))
+    document = assemble(reads, target, planned)
     seconds = FORMATS[target.format].cost * (0.05 + 0.002 * len(document.pages))
     return Job(document.at, seconds, _render, target.format, document)
+
+
+def _made_by_a_session(reads: Reads, planned: Plan) -> bytes:
+    """The last session to make it has the last word."""
+    from pipeline.ingest.made import left_by, made_file
+
+    found = [path for part in planned.parts if (path := made_file(reads, part.path, planned.file))]
+    if not found:
+        names = [name for part in planned.parts for name in reads.ask(left_by, part.path).made]
+        hint = did_you_mean(planned.file, names) or "ask for it by name in the session's prompt"
+        raise problem(planned.at, f'no session made "{planned.file}"', hint)
+    # The items of a for_each lie in lock/RECIPE/SESSION/, and none of them comes before another.
+    if len(rivals := [it for it in found if it.split("/")[2] == found[-1].split("/")[2]]) > 1:
+        hint = "have one session, without `for_each`, make it"
+        raise problem(planned.at, f'{len(rivals):,} items of a session each made "{planned.file}"', hint)
+    return reads.read(found[-1]) or b""
 
 
 def _render(report: Report, kind: str, document: object) -> bytes:

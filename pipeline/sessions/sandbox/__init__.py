@@ -79,6 +79,10 @@ class Sandbox:
         file.write_bytes(data)
         file.chmod(0o755 if program else 0o644)
 
+    def inputs(self) -> list[str]:
+        """The names in the working folder that are read-only."""
+        return [path.name for path in (self._given / "inputs").iterdir()]
+
     def run(self, command: Sequence[str | Path], files: Mapping[str, bytes]) -> Outcome:
         """A Path in the command is one that was passed to `give`."""
         for name in ("workspace", "tmp"):
@@ -93,7 +97,7 @@ class Sandbox:
             | dict.fromkeys(("HOME", "TMPDIR"), str(built.temporary))
             | {"PATH": f"{built.given}/bin:/usr/local/bin:/usr/bin:/bin"}
             | {"PYTHONPATH": os.pathsep.join(map(str, [*built.packages, "."]))},
-            "inputs": [path.name for path in (self._given / "inputs").iterdir()],
+            "inputs": self.inputs(),
             "seconds": self.limits.seconds,
             "memory": self.limits.memory_mb * 10**6,
             "disk": disk,

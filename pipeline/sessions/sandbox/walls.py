@@ -43,7 +43,7 @@ def _interpreter() -> list[Path]:
 
 
 def bubblewrap(scratch: Path, private: Iterable[Path], disk: int) -> Walls:
-    """The workspace is a file system in memory: it cannot outgrow its size, and nothing on disk is writable."""
+    """The workspace lies in memory, so it cannot outgrow its size, and nothing on disk is writable."""
     given, workspace = Path("/given"), Path("/workspace")
     command = ["bwrap", *_ISOLATION.split(), "--as-pid-1", "--clearenv", "--hostname", "sandbox"]
     command += ["--proc", "/proc", "--dev", "/dev"]
