@@ -18,6 +18,8 @@ from pipeline.ingest.chats.thread import (
 )
 
 _TOKEN = re.compile("\ue200[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【】]*】")
+# The older token, in a file that an editor has read as Windows-1252 and saved again.
+_GARBLED = re.compile(r"ã€.?(\d+(?::\d+)?)â€.(.{0,200}?)ã€‘")
 _RESIDUE = re.compile("\ue200[\\w\ue202]*|[\ue201-\ue206]", re.ASCII)
 
 
@@ -74,6 +76,7 @@ def _canvas(call: str) -> str:
 def _with_links(text: str, notes: Json) -> str:
     if text.isascii():
         return text
+    text = _GARBLED.sub(r"【\1†\2】", text)
     links = {
         string(each.get("matched_text")): _reference(each)
         for each in records(notes.get("content_references"))

@@ -215,7 +215,7 @@ def _decode(data: Any, decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder
         return decoder.decode(data)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         if isinstance(error, msgspec.DecodeError) and not re.search(
-            r"surrogate|escaped|truncated", str(error)
+            r"surrogate|escape|truncated", str(error)
         ):
             raise
         if isinstance(error, UnicodeDecodeError):

@@ -3,7 +3,17 @@
 import re
 from collections import Counter
 
-from pipeline.ingest.chats.thread import ROLES, Json, Thread, chain, record, string, without_elements, words
+from pipeline.ingest.chats.thread import (
+    ROLES,
+    Json,
+    Thread,
+    chain,
+    record,
+    string,
+    title_from,
+    without_elements,
+    words,
+)
 
 _CLAUDE_CONTEXT = (
     r"system-reminder|ide_\w+|local-command-\w+|command-(?:name|message|args|contents)|bash-(?:input|stdout|stderr)"
@@ -58,7 +68,8 @@ def _claude_code(lines: list[Json]) -> Thread:
     summaries = [
         line for line in lines if line.get("type") == "summary" and string(line.get("leafUuid")) in own
     ]
-    thread = Thread("Claude", _last(lines, "sessionId"), title or _last(summaries, "summary"))
+    summary = _last(summaries, "summary")
+    thread = Thread("Claude", _last(lines, "sessionId"), title or (summary and title_from(summary)))
     # A sub-agent's own log is all side chain.
     if not next((line for line in lines if _role(line)), {}).get("isSidechain"):
         lines = [line for line in lines if not line.get("isSidechain")]

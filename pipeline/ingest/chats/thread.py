@@ -125,16 +125,17 @@ class Thread:
 
     def entry(self) -> Entry:
         digest = self._digest.hexdigest()[:24]
-        opening = self._turns[0][1][0] if self._turns else ""
+        openings = (texts[0] for _, texts, _ in self._turns)
+        opening = next((text for text in openings if text != PICTURE and not re.fullmatch(r"/\w+", text)), "")
         # With no id of its own it goes by how it began, which stays the same as it goes on.
         name = re.sub(r"[^\w-]+", "-", self.name, flags=re.ASCII).strip("-")
         name = name or hashlib.sha256(f"{self.began}{self.title}{opening}".encode()).hexdigest()[:12]
         days = sorted(self._days) or ([self.began.date().isoformat()] if self.began else [])
-        title = " ".join(mask(clean(self.title)).split()) or _title_from(opening)
+        title = " ".join(mask(clean(self.title)).split()) or title_from(opening)
         return Entry(name, title, tuple(days), digest, self.assistant)
 
 
-def _title_from(opening: str) -> str:
+def title_from(opening: str) -> str:
     lines = mask(clean(opening[:8000])).replace(PICTURE, "").strip().partition("\n")
     line = " ".join(re.sub(r"^[#>\s]+|\*\*|`", "", lines[0]).split())
     if len(line) > _TITLE_LENGTH:
