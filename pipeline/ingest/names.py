@@ -48,11 +48,14 @@ class _Files(Struct, frozen=True, dict=True):
         return {_bare(path): path for path in reversed(self.paths)} | {path: path for path in self.paths}
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        names = defaultdict(list)
+    def _by_end(self) -> dict[tuple[str, ...], list[str]]:
+        """By folded name, and by folded folder and name: a thousand pages may all be called index."""
+        ends = defaultdict(list)
         for path in self.paths:
-            names[fold(posixpath.basename(_bare(path)))].append(path)
-        return names
+            end = tuple(map(fold, _bare(path).split("/")[-2:]))
+            for key in {end, end[-1:]}:
+                ends[key].append(path)
+        return ends
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
@@ -76,7 +79,7 @@ class _Files(Struct, frozen=True, dict=True):
     def named(self, folder: str, name: str) -> str | None:
         """By the end of the path: as it is written, then in any case, then folded."""
         parts = [part for part in _bare(name).split("/") if part not in ("", ".", "..")]
-        candidates = self._by_name.get(fold(parts[-1]), []) if parts else []
+        candidates = self._by_end.get(tuple(map(fold, parts[-2:])), [])
         for form in (str, str.casefold, _loosely):
             wanted = list(map(form, parts))
             if found := [

@@ -4,14 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterable
 from unicodedata import normalize
+from urllib.parse import unquote
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Diagnostic, Place, Problem, count, nearest, problem
-from pipeline.document.anchors import conversation_in, file_of
+from pipeline.document.anchors import conversation_in, file_of, fold
 from pipeline.engine import Reads, rule
-from pipeline.engine.files import listing, matching
+from pipeline.engine.files import hidden_by, listing, matching, with_symlinks
 from pipeline.ingest import chats
 from pipeline.ingest.pages import MARKDOWN, PICTURES, head, page, readable, sources_in, suffix
 from pipeline.recipe.kept import absent, kept, key_of
@@ -44,7 +45,7 @@ def select(reads: Reads, asked: Selecting) -> Selection:
         lost = _lost(selector, gone)
         excluded.update(lost)
         try:
-            found_now = _matches(reads, replace(selector, limit=selector.limit or _NO_LIMIT), set())
+            found_now = _to_hide(reads, selector)
             excluded.update(found_now, sources_in(reads, found_now))
             picked[f"exclude {key_of(selector)}"] = ()
         except Problem as error:
@@ -54,6 +55,7 @@ def select(reads: Reads, asked: Selecting) -> Selection:
             # Often what it was written for is gone; but if it is a typo, something private gets out.
             for found in error.diagnostics:
                 reads.warn(found.at, f"exclude: {found.message}", found.hint)
+    excluded = with_symlinks(reads, excluded)
     paths: dict[str, None] = {}
     mistakes: list[Diagnostic] = []
     for selector in asked.sources:
@@ -73,6 +75,18 @@ def select(reads: Reads, asked: Selecting) -> Selection:
     )
 
 
+def _to_hide(reads: Reads, selector: Selector) -> list[str]:
+    """Where an `exclude` could mean less or more, it means more."""
+    paths = reads.ask(listing, None)
+    if selector.path and (found := hidden_by(paths, project_path(selector.path))):
+        return found
+    found = _matches(reads, replace(selector, limit=selector.limit or _NO_LIMIT), set())
+    if selector.page and "/" not in selector.page:
+        name = fold(posixpath.basename(found[0]))
+        found += (path for path in paths if fold(posixpath.basename(path)) == name)
+    return found
+
+
 def _pick(
     reads: Reads, selector: Selector, excluded: set[str], before: tuple[str, ...] | None, gone: dict[str, str]
 ) -> tuple[str, ...]:
@@ -80,6 +94,7 @@ def _pick(
     lost = [path for path in before or () if path in gone and path not in excluded]
     try:
         matches = [path for path in _matches(reads, selector, excluded) if path not in excluded]
+        matches = _without_private_attachments(reads, matches, excluded)
         sources = [path for path in _sources(reads, selector, matches) if path not in excluded]
     except Problem as error:
         if before is None or (before and not lost) or any(it.severity != "usage" for it in error.diagnostics):
@@ -223,6 +238,29 @@ def _neighbourhood(reads: Reads, selector: Selector, excluded: set[str]) -> list
         edge = [path for path in targets if path in pages and path not in found]
         found |= dict.fromkeys(edge)
     return list(found)
+
+
+def _without_private_attachments(reads: Reads, matches: list[str], excluded: set[str]) -> list[str]:
+    """A file among pages is not published for being there, if only hidden pages mention it."""
+    pages = list(filter(is_page, matches))
+    loose = [
+        path for path in matches if suffix(path) not in (*MARKDOWN, *PICTURES) and not path.startswith("raw/")
+    ]
+    if not pages or not loose:
+        return matches
+    private = {path for path, found in zip(pages, reads.ask_all(head, pages), strict=True) if found.private}
+
+    def mentioned(files: Iterable[str], in_pages: Iterable[str]) -> set[str]:
+        texts = ((reads.read(path) or b"").decode(errors="replace") for path in in_pages)
+        text = normalize("NFC", unquote("\n".join(texts))).casefold()
+        return {path for path in files if posixpath.basename(path).casefold() in text}
+
+    if hidden := mentioned(loose, [*private, *filter(is_page, excluded)]):
+        hidden -= mentioned(hidden, [path for path in pages if path not in private])
+    for path in sorted(hidden):
+        hint = "to publish it, name it under `sources:`"
+        reads.note(Place(path), "is left out: only private or excluded pages mention it", hint)
+    return [path for path in matches if path not in hidden]
 
 
 def _sources(reads: Reads, selector: Selector, matches: list[str]) -> list[str]:

@@ -27,7 +27,7 @@ MISTAKES = [
     (GOOD + "sessions:\n  - {id: a, prompt: x, needs: a}", 4, "a needs a", "remove"),
     (GOOD + "sessions:\n  - {id: ../a, prompt: x}", 4, "cannot be an id", "letters"),
     (GOOD + "sessions:\n  - {id: a, prompt: x}\n  - {id: A, prompt: x}", 5, "two sessions", "rename"),
-    (GOOD + "sessions:\n  - id: a", 4, "nothing to do", "prompt"),
+    (GOOD + "sessions:\n  - id: a", 4, "asks for nothing", "prompt"),
     ("sources: [wiki/**]\noutputs:\n  - {format: md, from: [a]}", 3, "no session named", "no sessions"),
     ("sources: [wiki/**]\noutputs:\n  - {format: md, template: a}", 3, "takes no template", "docx"),
 ]

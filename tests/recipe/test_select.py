@@ -77,3 +77,19 @@ def test_no_symlink_leads_out_of_the_project_or_into_a_hidden_folder(project, tm
     (project / "wiki/loop").symlink_to(project / "wiki")
     (project / "wiki/dot.md").symlink_to(project / ".private/x.md")
     assert re.findall(r"\bw[A-Z]\w*", project.bake("md", {}, warns=True).read_text()) == ["wA"]
+
+
+def test_exclude_errs_on_the_side_of_hiding(project):
+    hidden = ["wiki/b.secret.md", "wiki/x/Salaries.md", "wiki/y/salaries.md", "hr/pay.md"]
+    project.write(dict.fromkeys(hidden, "hush") | {"wiki/a.md": "shown"})
+    (project / "wiki/pay.md").symlink_to(project / "hr/pay.md")
+    assert "hush" not in project.bake("md", {}, 'exclude: ["*.secret.md", {page: Salaries}, hr]').read_text()
+
+
+def test_a_private_pages_attachment_stays_private(project):
+    project.write({"wiki/a.md": "A", "wiki/d.md": "---\ndraft: true\n---\n![[pay.csv]]"})
+    project.write({"wiki/pay.csv": "who,pay\nhush,1", "wiki/open.csv": "x,y\nshown,1"})
+    project.write({"recipes/r.yaml": "sources: [wiki]\noutputs: [md]"}).run("build", "--strict")
+    text = (project / "outputs/r/r.md").read_text()
+    assert "shown" in text
+    assert "hush" not in text
