@@ -9,8 +9,9 @@ from pipeline.options import Options
 from pipeline.publish.outputs import Outputs
 from pipeline.recipe.load import recipe_files
 from pipeline.recipe.schema import Recipe
+from pipeline.stages.deliver import deliver, foresee_delivery
 from pipeline.stages.prepare import prepare, read_recipes, read_settings
-from pipeline.stages.publish import deliver, foresee, publish
+from pipeline.stages.publish import foresee, publish
 from pipeline.stages.render import render
 from pipeline.stages.run import Result, Run
 from pipeline.stages.write import write
@@ -34,7 +35,9 @@ def build(
             outputs = Outputs(engine.root / "outputs", engine.folder)
             tasks = prepare(run, wanted if isinstance(wanted, dict) else read_recipes(run, wanted))
             write(run, tasks, settings)
-            if options.dry_run:
+            if options.dry_run and out:
+                foresee_delivery(run, run.sound(tasks), out)
+            elif options.dry_run:
                 foresee(run, run.sound(tasks), outputs)
             else:
                 pieces = render(run, run.sound(tasks))

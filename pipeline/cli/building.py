@@ -79,10 +79,14 @@ def export(
     from pipeline.cli.running import run_build
     from pipeline.formats import FORMATS
     from pipeline.options import Options
-    from pipeline.recipe.adhoc import improvise
+    from pipeline.stages.improvise import improvise
 
     _one_of(locked=locked, refresh=refresh)
     named = out.suffix[1:].lower() if out and out.suffix[1:].lower() in FORMATS else ""
+    if out and not named and not out.is_dir() and (out.suffix[1:].isalpha() or out.name == "-"):
+        raise BadParameter(
+            f"name a folder, or a file that ends in one of: {', '.join(FORMATS)}", param_hint="--out"
+        )
     formats = _formats(to, "--to") or (named or "pdf",)
     if named and formats != (named,):
         raise BadParameter(

@@ -17,13 +17,14 @@ _SIZE_LIMIT = 1_000_000
 
 
 def find_root(start: Path) -> Path | None:
-    """The nearest folder at or above `start` that is plainly a project or a vault."""
-    for folder in (start, *start.parents):
-        if any((folder / mark).exists() for mark in (*SETTINGS_FILES, ".obsidian")):
+    """The nearest folder at or above `start` that is plainly a project; failing that, a vault."""
+    folders = (start, *start.parents)
+    for folder in folders:
+        if any((folder / name).exists() for name in SETTINGS_FILES):
             return folder
         if any(path.suffix.lower() in _SUFFIXES for path in folder.glob("recipes/*")):
             return folder
-    return None
+    return next((folder for folder in folders if (folder / ".obsidian").is_dir()), None)
 
 
 def recipe_files(reads: Reads) -> dict[str, list[str]]:
@@ -93,8 +94,6 @@ def _session_mistakes(recipe: Recipe) -> Iterator[tuple[Place, str, str]]:
         elif session.id.casefold() in seen:
             yield session.at, f'two sessions have the id "{session.id}"', "rename one of them"
         seen.add(session.id.casefold())
-        if not session.prompt.strip() and not session.skill:
-            yield session.at, f'session "{session.id}" has nothing to do', "give it a prompt or a skill"
         for need in session.needs:
             if need not in sessions:
                 at = Place(session.at.path, session.lines["needs"])

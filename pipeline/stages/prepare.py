@@ -13,6 +13,8 @@ from pipeline.recipe.schema import Recipe, Settings
 from pipeline.recipe.select import Selecting, project_path, select
 from pipeline.stages.run import Run, Task
 
+_OUR_FILES = ("manifest.json", "index.html", "changes.md")
+
 
 def read_settings(reads: Reads) -> Settings:
     settings = reads.ask(load.settings, None)
@@ -37,6 +39,8 @@ def read_recipes(run: Run, names: Sequence[str]) -> dict[str, Recipe]:
             first, *others = files[name]
             if others:
                 raise problem(Place(others[0], 1), f"has the same name as {first}", "rename one", "usage")
+            if name.casefold() in _OUR_FILES:
+                raise problem(Place(first, 1), f"outputs/{name} is taken", "rename the recipe", "usage")
             recipe = run.reads.ask(load.recipe, first)
             if wanted or not recipe.manual:
                 recipes[name] = recipe

@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from pipeline.atomic import write_atomically
-from pipeline.diagnostics import Place, problem
 from pipeline.document.anchors import file_of
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import file_digest
@@ -64,21 +62,6 @@ def _publish(run: Run, task: Task, pieces: Pieces, outputs: Outputs) -> list[man
     return described
 
 
-def deliver(run: Run, pieces: Pieces, out: Path) -> None:
-    """Write the files to a folder, or the one file, that the user named. No manifest is kept there."""
-    engine = run.reads.engine
-    sources = {(engine.root / path).resolve() for path in engine.beneath(map(question_for, pieces))[1]}
-    for target, files in pieces.items():
-        is_file = out.suffix.lower() == f".{target.format}"
-        for piece in files:
-            path = out if is_file else out / piece.name
-            if path.resolve() in sources:
-                raise problem(Place(str(path)), "is a source of this export", "give another --out", "usage")
-            write_atomically(path, engine.value(piece.question))
-        shown = _shown(out if is_file else out / primary_name(target))
-        run.result.outputs.append(Made(target.recipe, target.format, shown, "built"))
-
-
 def foresee(run: Run, tasks: list[Task], outputs: Outputs) -> None:
     """For --dry-run: say what `publish` would do, without rendering anything."""
     engine = run.reads.engine
@@ -106,11 +89,11 @@ def _disturbed(outputs: Outputs, differing: dict[str, Piece]) -> str:
 
 
 def _made(outputs: Outputs, target: Target, state: Literal["built", "would build"], reason: str) -> Made:
-    path = _shown(outputs.path / target.recipe / primary_name(target))
+    path = shown(outputs.path / target.recipe / primary_name(target))
     return Made(target.recipe, target.format, path, state if reason else "fresh", reason)
 
 
-def _shown(path: Path) -> str:
+def shown(path: Path) -> str:
     """Relative to the working folder, if it lies within it."""
     return str(path).removeprefix(os.path.join(Path.cwd(), ""))  # noqa: PTH118
 

@@ -48,7 +48,39 @@ def test_a_folder_elsewhere_is_left_as_it_was(vault, new_project):
         (["export", "shell.md", "--to", "md,pdf", "--out", "a.pdf"], "name a folder"),
         (["build", "--locked", "--refresh"], "cannot be used together"),
         (["build"], "no recipes"),
+        (["export", ""], "a source is empty"),
+        (["export", "shell.md", "--out", "a.doc"], "ends in one of"),
     ],
 )
 def test_bad_usage(vault, arguments, words):
     assert words in vault.run(*arguments, status=2).stderr
+
+
+def test_a_vault_below_the_working_folder_keeps_its_own_bounds(project):
+    vault = {"vault/wikibake.yaml": "ignore: [journal]", "vault/a.md": "shown ![[taxes]]"}
+    project.write(vault | {"vault/journal/j.md": "hush", "papers/taxes.md": "hush"})
+    project.run("export", "vault", "--to", "md")
+    text = (project / "outputs/vault/vault.md").read_text()
+    assert "shown" in text
+    assert "hush" not in text
+
+
+def test_a_folder_for_out_does_not_cost_a_page(vault):
+    vault.write({"notes.md": "my folder note"})
+    assert "project's pages" in vault.run("export", "notes", "--to", "md", "--out", ".", status=2).stderr
+    assert (vault / "notes.md").read_text() == "my folder note"
+
+
+def test_an_export_does_not_feed_on_an_earlier_one(vault):
+    vault.run("export", ".", "--out", "all.md")
+    vault.write({"shell.md": "---\nprivate: true\n---\nlimpets"}).run("export", ".", "--out", "all.md")
+    assert "limpets" not in (vault / "all.md").read_text()
+    assert "would build b.md" in vault.run("export", ".", "--out", "b.md", "--dry-run").stdout
+
+
+def test_sources_with_one_name_keep_their_own_outputs(project):
+    project.write({"a/plan.md": "first", "b/plan.md": "second"})
+    for source in ("a/plan.md", "b/plan.md", "a/plan.md"):
+        project.run("export", source, "--to", "md")
+    assert "first" in (project / "outputs/plan/plan.md").read_text()
+    assert "second" in (project / "outputs/b-plan/b-plan.md").read_text()
