@@ -16,7 +16,7 @@ def rewritten(tree: T, change: Callable[[Any], Any]) -> T:
     A DataTable is given whole: it may hold a million cells.
     """
     result: Any = tree
-    if type(tree) is tuple:
+    if isinstance(tree, tuple):
         parts = [rewritten(part, change) for part in tree]
         result = tuple(each for part in parts for each in (part if type(part) is list else (part,)))
     elif isinstance(tree, str | DataTable):

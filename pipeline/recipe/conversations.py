@@ -34,7 +34,9 @@ def _day_changed(*_: object) -> str:
     return "the date changed"
 
 
-def chosen(reads: Reads, selector: Selector, files: list[str], name: str) -> list[str]:
+def chosen(
+    reads: Reads, selector: Selector, files: list[str], name: str, *, copies: bool = False
+) -> list[str]:
     """`name` is an id that was given after a `#`. Only a selector by date may choose nothing."""
     chats = [chat for path in files for chat in _chats(reads, path)]
     dated = selector.since or selector.until
@@ -43,11 +45,10 @@ def chosen(reads: Reads, selector: Selector, files: list[str], name: str) -> lis
         raise problem(
             selector.at, f'"{selector.conversation or selector.path}" holds no conversation', hint, "usage"
         )
-    # A chat that is in several exports counts once, as the one that went on longest has it.
+    # A chat that is in several exports counts once, in its latest form; but `exclude` needs all its copies.
     latest = {(chat.id, chat.title): chat for chat in sorted(chats, key=lambda chat: chat.days[-1:])}
-    chats = [
-        chat for chat in chats if chat.source == file_of(chat.source) or latest[chat.id, chat.title] is chat
-    ]
+    if not copies:
+        chats = [it for it in chats if it.source == file_of(it.source) or latest[it.id, it.title] is it]
     if wanted := name or selector.id.strip():
         found = [chat for chat in chats if chat.id == wanted] or [c for c in chats if c.id.startswith(wanted)]
         if len({chat.id for chat in found}) != 1:

@@ -138,7 +138,7 @@ class _Gathering:
             return False
         if isinstance(top, dict):
             wrapped = (top[key] for key in ("conversations", "chats", "data", "items") if key in top)
-            lists = (_decode(each, _SHALLOW) for each in wrapped if memoryview(each)[:1] == b"[")
+            lists = (_decode(each, _SHALLOW) for each in wrapped if memoryview(each)[0] == ord("["))
             if any(self._many(map(_decode, each)) for each in lists):
                 return True
             value = record(_decode(view))
