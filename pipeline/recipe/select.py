@@ -80,7 +80,7 @@ def _to_hide(reads: Reads, selector: Selector) -> list[str]:
     paths = reads.ask(listing, None)
     if selector.path and (found := hidden_by(paths, project_path(selector.path))):
         return found
-    found = _matches(reads, replace(selector, limit=selector.limit or _NO_LIMIT), set())
+    found = _matches(reads, replace(selector, limit=selector.limit or _NO_LIMIT), set(), copies=True)
     if selector.page and "/" not in selector.page:
         name = fold(posixpath.basename(found[0]))
         found += (path for path in paths if fold(posixpath.basename(path)) == name)
@@ -129,7 +129,7 @@ def project_path(written: str) -> str:
     return posixpath.normpath(normalize("NFC", written.strip()).replace("\\", "/"))
 
 
-def _matches(reads: Reads, selector: Selector, excluded: set[str]) -> list[str]:
+def _matches(reads: Reads, selector: Selector, excluded: set[str], *, copies: bool = False) -> list[str]:
     if selector.tag:
         return _tagged(reads, selector)
     if selector.page:
@@ -146,7 +146,7 @@ def _matches(reads: Reads, selector: Selector, excluded: set[str]) -> list[str]:
         from pipeline.recipe.conversations import chosen
 
         files = [path for path in _without_subagents(matches) if path not in excluded]
-        return chosen(reads, selector, files, conversation_in(pattern)) if files else []
+        return chosen(reads, selector, files, conversation_in(pattern), copies=copies) if files else []
     if pattern.startswith(("../", "/", "~")) or pattern == ".." or pattern[1:3] == ":/":
         hint = "give a path from the project's root, such as wiki/**"
         raise problem(selector.at, f'"{written}" is outside the project', hint, "usage")

@@ -137,6 +137,12 @@ def test_one_conversation_is_exported_or_excluded(project):
         assert "Twelve" not in text
 
 
+def test_a_chat_in_two_exports_is_selected_once_and_excluded_from_both(project):
+    project.write({"raw/may.json": encoded([PRICING]), "raw/june.json": encoded([PRICING, GLAZES])})
+    assert publish(project, "{conversation: raw}").count("Twelve") == 1
+    assert "Twelve" not in publish(project, "raw", more="exclude: [{conversation: raw, title: Pricing}]")
+
+
 def _with_header(offset, value):
     data = bytearray(zipped({"conversations.json": [PRICING]}))
     start = data.index(b"PK\x01\x02") + offset
