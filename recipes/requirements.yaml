@@ -2,8 +2,7 @@
 # It asks you questions, and needs a model that calls tools well:
 #   wikibake build requirements --model anthropic:claude-sonnet-5-6
 manual: true
-title: Online booking
-subtitle: Requirements for the first release
+subtitle: The first release
 author: The Tern Island Ferry cooperative (fictional)
 theme: {accent: "#23695B"}
 sources:

@@ -1,7 +1,7 @@
 # A report, and then a deck that is condensed from it, so that the two say the same.
 #   wikibake build season-review --model anthropic:claude-sonnet-5-6
 manual: true
-title: Season review
+# With no `title:`, each file takes the title of its own text.
 subtitle: For the members' meeting
 author: The Tern Island Ferry cooperative (fictional)
 date: January 2027
@@ -16,7 +16,7 @@ sessions:
   - id: report
     skill: report
     prompt: >
-      Write a report of about 600 words for the members: how the 2026 season went, where the three
+      Write a report, with a title and about 600 words, for the members: how the 2026 season went, where the three
       projects stand, and what changes in 2027. Include a chart of passengers by month.
   - id: deck
     skill: slides
