@@ -15,7 +15,9 @@ from pipeline.ingest.search.passages import cut, sections, some_rows
 Kind = Literal["purpose", "source", "draft", "result"]
 
 _WHOLE_TABLE, _FIRST_ROWS = 100, 20
-_OUR_TAGS = re.compile(r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|result|picture|task)\b)")
+_OUR_TAGS = re.compile(
+    r"(?i)<(?=\s*/?\s*(?:purpose|source|draft|result|picture|task|tool_call|tool_response)\b)"
+)
 
 
 class Passage(Struct, frozen=True):
@@ -36,7 +38,11 @@ class Document(Struct, frozen=True):
     @property
     def text(self) -> str:
         """With nothing in it that could pass for the end of the data."""
-        return _OUR_TAGS.sub("&lt;", "".join(passage.text for passage in self.passages).strip())
+        return defused("".join(passage.text for passage in self.passages).strip())
+
+
+def defused(text: str) -> str:
+    return _OUR_TAGS.sub("&lt;", text)
 
 
 class _NotingPictures(Writer):

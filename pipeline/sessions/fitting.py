@@ -11,12 +11,16 @@ from pipeline.sessions.tokens import most_tokens
 _GAP = "\n[…]\n\n"
 _WRAPPING = 16  # tokens of the tags around a document
 # Another session's text is the reason for `needs`, and already stands for its sources.
-_PRIORITY = {"purpose": 0.5, "draft": 2.0, "source": 0.0}
+_PRIORITY = {"purpose": 0.5, "draft": 2.0, "source": 0.0, "result": 1.0}
+
+
+def fits(documents: Sequence[Document], room: int) -> bool:
+    return sum(_wrapping(document) + most_tokens(document.text) for document in documents) <= room
 
 
 def fit(documents: Sequence[Document], query: str, room: int) -> list[Document]:
     """As much as `room` tokens hold, in the order given."""
-    if sum(_wrapping(document) + most_tokens(document.text) for document in documents) <= room:
+    if fits(documents, room):
         return list(documents)
     places = [(which, at) for which, it in enumerate(documents) for at in range(len(it.passages))]
     texts = [f"{documents[which].title}\n{documents[which].passages[at].text}" for which, at in places]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pipeline.document.anchors import file_of
 from pipeline.document.rewrite import rewritten
@@ -15,6 +16,9 @@ from pipeline.ingest.pages import MARKDOWN, PICTURES, head, suffix, title
 from pipeline.recipe.kept import absent, kept
 from pipeline.sessions.lock import digest
 from pipeline.sessions.model import Assignment
+
+if TYPE_CHECKING:
+    from pipeline.sessions.lookups import Lookups
 
 _PURPOSE = ("purpose.md", "wiki/purpose.md")
 
@@ -38,7 +42,10 @@ def purpose_pages(reads: Reads, within: str) -> tuple[str, ...]:
 class Library:
     def __init__(self, reads: Reads, assignment: Assignment) -> None:
         self.reads = reads
-        self.sources = assignment.sources
+        self.recipe, self.sources = assignment.recipe, assignment.sources
+        self.many_tasks = len(self.recipe.sessions) > 1 or any(
+            items[1:] for items in assignment.items.values()
+        )
         self._scope = assignment.name if assignment.recipe.exclude else ""
         self.absent = reads.ask(absent, assignment.name)  # sources that are not here, with their digests
         self._embeds = reads.ask(kept, assignment.name).embeds if self.absent else {}
@@ -48,6 +55,12 @@ class Library:
     def purpose(self) -> tuple[str, ...]:
         """The pages that say what the knowledge base is for."""
         return self.reads.ask(purpose_pages, self._scope)
+
+    @cached_property
+    def lookups(self) -> "Lookups":
+        from pipeline.sessions.lookups import Lookups
+
+        return Lookups(self)
 
     def title(self, path: str) -> str:
         return self.reads.ask(title, path)

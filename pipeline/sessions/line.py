@@ -24,6 +24,7 @@ class Line:
     def __init__(self, board: Switchboard, task: Task, settings: Settings, options: Options) -> None:
         self.task, self.settings, self.options = task, settings, options
         self.listener, self.ailing, self.stopping = board.listener, board.ailing, board.stopping
+        self.toolless = board.toolless
         self.usage = Usage()  # of every model so far
         self.dollars: float | None = None
         self.turns_left = 40 if task.session.budget.turns is None else task.session.budget.turns

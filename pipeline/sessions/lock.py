@@ -1,6 +1,7 @@
 """The files in lock/: a task's text, and the record of what it was written from."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -51,6 +52,10 @@ def digest(content: str | bytes) -> str:
     """Line endings aside, since git changes those from one checkout to the next."""
     data = content.encode() if isinstance(content, str) else content
     return digest_of(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))[:24]
+
+
+def digest_of_set(names: Iterable[str]) -> str:
+    return digest("\n".join(sorted(names)))
 
 
 class LockFile:

@@ -6,12 +6,16 @@ from functools import lru_cache
 from io import BytesIO
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.diagnostics import NOWHERE, Report
 from pipeline.ingest.pictures import holder, picture_bytes
 from pipeline.sessions.evidence import Document
 from pipeline.sessions.findings import Unseen
 from pipeline.sessions.library import Library
+from pipeline.sessions.markup import citation_label
+from pipeline.sessions.prompts import attribute, wording
+from pipeline.sessions.providers.protocol import Picture
 
 LONGEST_SIDE = 2000
 MOST_PICTURES = 50
@@ -51,11 +55,18 @@ class Selection(Struct, frozen=True):
         damaged = (exhibit for exhibit, why in self.unseen.items() if why == "damaged")
         return sorted({exhibit.file for exhibit in (*self.sent, *damaged)})
 
+    @property
+    def places(self) -> list[tuple[str, str]]:
+        return [(exhibit.document, exhibit.place) for exhibit in self.sent]
+
+    def labelled(self) -> tuple[Picture, ...]:
+        return tuple(Picture(it.media_type, it.data, _label(exhibit)) for exhibit, it in self.sent.items())
+
 
 class Gallery:
     """Reads all that it needs when it is made, so that `select` may run on any thread."""
 
-    def __init__(self, library: Library, documents: Sequence[Document]) -> None:
+    def __init__(self, library: Library, documents: Sequence[Document], most: int = MOST_PICTURES) -> None:
         self._exhibits = list(_exhibits(library, documents))
         turns: Counter[str] = Counter()
         ranks = {}
@@ -63,7 +74,7 @@ class Gallery:
         for exhibit in self._exhibits:
             turns[exhibit.document] += 1
             ranks[exhibit] = (not exhibit.essential, turns[exhibit.document])
-        best = sorted(ranks, key=ranks.__getitem__)[:MOST_PICTURES]
+        best = sorted(ranks, key=ranks.__getitem__)[:most]
         self.fingerprints = {it.file: library.fingerprint(it.file) or "" for it in best}
         self._data = {it: picture_bytes(library.reads, it.source) or b"" for it in best}
 
@@ -81,6 +92,20 @@ class Gallery:
                 sent[exhibit] = picture
                 del unseen[exhibit]
         return Selection({it: sent[it] for it in self._exhibits if it in sent}, unseen)
+
+
+def readable(document: Document, pictures: Selection) -> Document | None:
+    """Without the places of which the model sees nothing, so that it cannot cite them."""
+    if not any(passage.wordless for passage in document.passages):
+        return document
+    missing = {exhibit.source for exhibit in pictures.unseen}
+    kept = tuple(it for it in document.passages if not (it.wordless and missing.issuperset(it.pictures)))
+    return replace(document, passages=kept) if kept else None
+
+
+def _label(exhibit: Exhibit) -> str:
+    cite = citation_label(exhibit.document, exhibit.place)
+    return wording("picture", name=attribute(exhibit.source), cite=attribute(cite))
 
 
 def _exhibits(library: Library, documents: Sequence[Document]) -> Iterator[Exhibit]:

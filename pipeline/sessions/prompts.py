@@ -2,6 +2,7 @@
 
 import traceback
 from functools import cache
+from html import escape
 from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
 
@@ -11,6 +12,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pipeline.diagnostics import Place, problem
 from pipeline.document.tree import Page
 from pipeline.recipe.session_schema import Session
+from pipeline.sessions.evidence import Document
+from pipeline.sessions.markup import citation_label, without_references
 
 _LITERAL = "to keep braces as text, put them between {% raw %} and {% endraw %}"
 _ITEM = "an item has: title, path, name, tags, properties"
@@ -27,6 +30,25 @@ _compiled = cache(_sandbox.from_string)
 
 def wording(name: str, /, **values: object) -> str:
     return _ours.get_template(f"{name}.md").render(values).strip()
+
+
+def attribute(text: str) -> str:
+    return escape(text, quote=False).replace('"', "&quot;")
+
+
+def quoted(document: Document, small: bool, *, cite: bool = False) -> str:
+    """Marked as data. With `cite`, an excerpt of one place says how that is cited."""
+    places = {passage.place for passage in document.passages} if cite and not small else set()
+    label = citation_label(document.name, places.pop()) if len(places) == 1 else ""
+    return wording(
+        "document",
+        kind=document.kind,
+        name=attribute(document.name),
+        title=attribute(document.title),
+        cite=attribute(label),
+        # A small model would copy citations and addresses, and garble them.
+        text=without_references(document.text) if small else document.text,
+    )
 
 
 def fill_prompt(session: Session, item: Page | None) -> str:

@@ -1,74 +1,124 @@
 """The questions that a task's text depends on, and the first whose answer has changed.
 
 A question is a kind, then perhaps a space and a subject: `prompt`, `file wiki/kiln.md`, `text summary`.
-Only what the user wrote is ever part of an answer, so upgrading wikibake makes nothing stale.
+Only what the user wrote is part of an answer, so upgrading wikibake makes nothing stale. Lookups are the
+exception, and so are asked again only when the answer to `sources` has changed.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Mapping
+from functools import cached_property
 
+from pipeline.sessions import skills
 from pipeline.sessions.findings import unseen
 from pipeline.sessions.library import Library
-from pipeline.sessions.lock import Entry, Record, digest
+from pipeline.sessions.lock import Entry, Record, digest, digest_of_set
 from pipeline.sessions.roots import descriptions
-from pipeline.sessions.skills import find_skill
 from pipeline.sessions.tasks import Task
 
 _ABSENT = "absent"
+_SETTINGS = ("checks", "tools")  # recorded only where they are set
+_LOOKUPS = ("search", "read", "list", "best")
 
 
 class Questions:
     def __init__(self, task: Task, library: Library, needed: Mapping[str, Entry | None]) -> None:
         self.task, self.library, self.needed = task, library, needed
-        session = task.session
-        self.skill = (
-            find_skill(library.reads, session.skill, session.place("skill")) if session.skill else None
-        )
         self.sources = (task.item,) if task.item else library.sources
         self.files = library.files([*library.purpose, *self.sources])
+
+    @cached_property
+    def skill(self) -> skills.Skill | None:
+        """Wanted only to run: a text that was written with a skill from a home folder replays without it."""
+        session = self.task.session
+        return (
+            skills.find_skill(self.library.reads, session.skill, session.place("skill"))
+            if session.skill
+            else None
+        )
 
     def ask(self) -> dict[str, str]:
         """Each set comes after its members, so that an edit that adds an embed is reported as the edit."""
         questions = ["prompt", "skill", *(f"file {path}" for path in self.files), "files"]
         questions += [*(f"text {key}" for key in self.needed), "texts"]
         questions += [f"root {name}" for name in descriptions(self.library.reads, self.files)]
-        return {question: self.answer(question) for question in questions}
+        asked = {question: self.answer(question) for question in questions}
+        return asked | {it: answer for it in _SETTINGS if (answer := self.answer(it)) != _ABSENT}
 
     def answer(self, question: str) -> str:
+        session, reads = self.task.session, self.library.reads
         match question.partition(" "):
             case "prompt", _, _:
-                return digest(self.task.session.prompt.strip())
-            case "skill", _, _ if self.skill:
-                own = self.skill.file and self.library.fingerprint(self.skill.file)
-                return f"{self.skill.name} {own or 'built-in'}"
-            case "skill", _, _:
-                return _ABSENT
+                return digest(session.prompt.strip())
+            case "skill", _, _ if session.skill:
+                return f"{session.skill} {skills.fingerprint(reads, session.skill)}"
+            case skills.FILE_QUESTION, _, subject:
+                return skills.answer(reads, subject)
+            case "checks", _, _ if session.forbid or session.judge or session.unverified == "mark":
+                return digest(repr((sorted(session.forbid), session.judge, session.unverified == "mark")))
+            case "tools", _, _ if session.tools:
+                return digest_of_set(set(session.tools))
+            case "answers", _, _:
+                from pipeline.sessions import answers
+
+                return answers.fingerprint(reads.engine.root, self.task)
+            case "search" | "read" | "list", _, _:
+                return self.library.lookups.answer(question)
+            case "best", _, room:
+                from pipeline.sessions.dossier import Dossier
+
+                return digest_of_set(self.library.files(Dossier(self).best(int(room))))
             case "file" | "picture", _, path:
                 return self.library.fingerprint(path) or _ABSENT
             case "root", _, name:
                 return digest(descriptions(self.library.reads, self.files).get(name, ""))
             case "files", _, _:
-                return _digest_of_set(self.files)
+                return digest_of_set(self.files)
             case "text", _, key:
                 return digest(entry.text) if (entry := self.needed.get(key)) else _ABSENT
             case "texts", _, _:
-                return _digest_of_set(self.needed)
+                return digest_of_set(self.needed)
         return _ABSENT
 
     def first_difference(self, record: Record) -> str:
         """Why a record is stale; empty if it is not."""
-        for question, before in record.asked.items():
+        # What is not on this machine cannot be searched, so those answers stand.
+        settled = (
+            "sources" not in record.asked
+            or self.library.absent
+            or record.asked["sources"] == self.library.lookups.state
+        )
+        for question, before in (
+            record.asked | {it: _ABSENT for it in _SETTINGS if it not in record.asked}
+        ).items():
+            if question == "sources" or (settled and question.partition(" ")[0] in _LOOKUPS):
+                continue
             if (now := self.answer(question)) != before:
                 return self._explain(question, before, now, record)
         return ""
 
-    def inherited(self) -> tuple[str, ...]:
+    def inherited(self, asked: Container[str]) -> tuple[str, ...]:
         behind = {file for entry in self.needed.values() if entry for file in origins(entry.record)}
-        return tuple(sorted(behind.difference(self.files)))
+        return tuple(sorted(file for file in behind if f"file {file}" not in asked))
 
     def _explain(self, question: str, before: str, now: str, record: Record) -> str:
+        reads, skill = self.library.reads, self.task.session.skill
         match question.partition(" "):
-            case "skill", _, _ if self.skill and self.skill.file and before.startswith(f"{self.skill.name} "):
-                return f"{self.skill.file} changed"
+            case "skill", _, _ if before.startswith(f"{skill} "):
+                return skills.explain(reads, f"{skill}/{skills.MAIN}")
+            case skills.FILE_QUESTION, _, subject:
+                return skills.explain(reads, subject)
+            case "answers", _, _:
+                from pipeline.sessions import answers
+
+                return f"{answers.path_of(self.task)} changed"
+            case "search", _, subject:
+                return f'its search for "{subject.partition(" ")[2]}" finds other sources'
+            case "read", _, name:
+                return f"{name}, which it asked for, {'is now a source' if before == _ABSENT else 'changed'}"
+            case "list", _, _:
+                return "the list of sources changed"
+            case "best", _, _:
+                return "other sources now match its prompt best"
             case "root", _, name:
                 return f"the description of the root {name} changed"
             case "file" | "picture", _, path:
@@ -76,7 +126,7 @@ class Questions:
             case "files", _, _:
                 added = set(self.files).difference(_subjects(record, "file"))
                 added -= {file for _, file, _ in unseen(record.checks)}
-                left = set(_subjects(record, "file")).difference(self.files)
+                left = set(_subjects(record, "file")).difference(self.files, self.library.sources)
                 if added or left:
                     return f"{min(added)} was added" if added else f"{min(left)} is no longer a source"
             case "text", _, key:
@@ -94,7 +144,3 @@ def origins(record: Record) -> list[str]:
 
 def _subjects(record: Record, kind: str) -> list[str]:
     return [question.partition(" ")[2] for question in record.asked if question.startswith(f"{kind} ")]
-
-
-def _digest_of_set(names: Iterable[str]) -> str:
-    return digest("\n".join(sorted(names)))

@@ -31,6 +31,7 @@ class Switchboard:
         self.listener = listener
         self.stopping = threading.Event()
         self.ailing: set[str] = set()  # models whose retries ran out
+        self.toolless: set[str] = set()  # models whose server refuses tools
         self._root = root
         self._providers: dict[str, Provider | Problem] = {}
         self._connecting: dict[str, threading.Lock] = defaultdict(threading.Lock)

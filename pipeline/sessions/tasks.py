@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.engine.store import digest_of
 from pipeline.recipe.session_schema import Session
@@ -32,7 +33,16 @@ class Task(Struct, frozen=True):
 
 def tasks_of(assignment: Assignment) -> Iterator[Task]:
     """In recipe order."""
-    sessions = assignment.recipe.sessions
+    recipe = assignment.recipe
+    sessions = [
+        replace(
+            session,
+            forbid=tuple(dict.fromkeys((*recipe.forbid, *session.forbid))),
+            judge=session.judge or recipe.judge,
+            unverified=session.unverified or recipe.unverified,
+        )
+        for session in recipe.sessions
+    ]
     keys = {
         session.id: (
             {item: f"{session.id}/{_file_name(item)}" for item in assignment.items.get(session.id, ())}

@@ -5,7 +5,7 @@ import re
 from pipeline.sessions.providers.protocol import Message, Prompt, Reply, Request
 
 BYTES_PER_TOKEN = 3  # English averages over four; a CJK character is three bytes and about one token
-_PICTURE = 1600  # tokens of the largest picture that is sent
+PICTURE_TOKENS = 1600  # tokens of the largest picture that is sent
 _FRAME = 4  # tokens around each message
 
 _AT_LEAST_ONE = re.compile(r"[A-Za-z]+|\d+|[\u3040-\u9fff]{1,3}|[^\x00-\x7f\s]+")
@@ -31,5 +31,7 @@ def message_tokens(message: Message) -> int:
     if isinstance(message, Reply):
         text += message.reasoning + "".join(call.name + call.arguments for call in message.calls)
     return (
-        _FRAME + most_tokens(text) + (_PICTURE * len(message.pictures) if isinstance(message, Prompt) else 0)
+        _FRAME
+        + most_tokens(text)
+        + (PICTURE_TOKENS * len(message.pictures) if isinstance(message, Prompt) else 0)
     )

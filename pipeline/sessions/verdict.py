@@ -34,6 +34,7 @@ def judge(
     if options.refresh and may_run and not lacking:
         return Verdict("run", reason="--refresh was given")
     if (entry := file.load()) is None:
+        _ = questions.skill  # a wrong name is an error, whether or not the session may run
         reason, withdrawn = "it has not been written yet", None
     else:
         withdrawn = questions.library.withdrawn(origins(entry.record))

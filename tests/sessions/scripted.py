@@ -4,8 +4,10 @@ import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 
 APIS = ("chat", "responses", "anthropic")
+_ids = count()
 _PATHS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "anthropic"}
 
 
@@ -18,6 +20,11 @@ class Say:
     calls: tuple = ()  # of (id, name, arguments)
     reasoning: str = ""
     input_tokens: int | None = None
+
+
+def use(tool, /, **arguments):
+    """A reply that calls one tool."""
+    return Say(calls=((f"call_{next(_ids)}", tool, arguments),))
 
 
 @dataclass
@@ -50,7 +57,26 @@ class Call:
 
     @property
     def task(self):
-        return self.user.rpartition("<task>")[2].removesuffix("</task>").strip()
+        return self.user.rpartition("<task>")[2].partition("</task>")[0].strip()
+
+    @property
+    def tools(self):
+        """The names of those offered."""
+        return [tool.get("function", tool)["name"] for tool in self.body.get("tools", ())]
+
+    @property
+    def results(self):
+        """The text of every tool result so far."""
+        blocks = (
+            it for each in self.messages for it in (each, *each.get("content", ())) if isinstance(it, dict)
+        )
+        kinds = ("tool", "tool_result", "function_call_output")
+        return [it.get("output") or it["content"] for it in blocks if it.get("type", it.get("role")) in kinds]
+
+
+def _lettered(number):
+    """A figure would have to be found in a source."""
+    return "".join("abcdefghij"[int(digit)] for digit in str(number))
 
 
 def _text(content):
@@ -61,7 +87,7 @@ class Scripted:
     """`script` is a list of replies, whose last is repeated, or a function from a Call to a reply."""
 
     def __init__(self):
-        self.script = lambda call: f"Answer {len(self.calls)} to: {call.task}"
+        self.script = lambda call: f"Answer {_lettered(len(self.calls))} to: {call.task}"
         self.calls = []
         self.closing = threading.Event()  # a script that stalls waits for this
         self._lock = threading.Lock()

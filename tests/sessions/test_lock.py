@@ -138,7 +138,7 @@ def test_a_build_killed_between_the_two_files_loses_nothing(studio, server):
     studio.write({"wiki/kiln.md": "Rebuilt."}).run("build")
     (studio / RECORD).rename(studio / "lock/review/.summary.json.next")
     studio.write({RECORD: old}).run("build", "--locked", "--strict")
-    assert "Answer 2" in published(studio)
+    assert "Answer c" in published(studio)
 
 
 @pytest.mark.parametrize("how", ["private", "excluded"])

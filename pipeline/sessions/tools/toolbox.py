@@ -8,11 +8,14 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from pipeline.document.secrets import mask
 from pipeline.listener import Listener
 from pipeline.recipe.schema import STANDING_TOOLS, Settings
 from pipeline.sessions.evidence import Document, from_result
 from pipeline.sessions.library import Library
+from pipeline.sessions.line import Line
 from pipeline.sessions.providers import protocol
 from pipeline.sessions.providers.protocol import Json, Picture
 from pipeline.sessions.tasks import Task
@@ -25,6 +28,7 @@ PROVIDERS = {
     "ask_user": "pipeline.sessions.asking",
 }
 _MCP = "pipeline.sessions.tools.mcp"  # any other name is that of a server in the settings
+_LONGEST_ARGUMENT = 500  # characters
 
 
 class Refusal(Exception):
@@ -37,9 +41,11 @@ class Context:
 
     task: Task
     library: Library
+    line: Line
     settings: Settings
     listener: Listener
     vision: bool = False
+    room: int = 0  # tokens of a result that the model is shown at once
     skills: list[str] = field(default_factory=list)  # those loaded so far, the session's own first
     shown: list[Document] = field(default_factory=list)  # all that its text may rest on
     pictured: list[tuple[str, str]] = field(default_factory=list)  # the source and place of each picture sent
@@ -50,15 +56,17 @@ class Context:
 
     def show(self, name: str, text: str, title: str = "") -> None:
         """Let the text rest on something that is no source. `name` is a URL, or else the tool's name."""
-        self.shown.append(from_result(name, title, text))
+        document = from_result(name, title, text)
+        self.shown.append(replace(document, kind="source") if "://" in name else document)
 
 
 class Result(Struct, frozen=True):
     """For a tool that returns more than plain data."""
 
-    text: str
+    text: str = ""
     pictures: tuple[Picture, ...] = ()
     trusted: bool = False  # a skill's instructions, which are to be followed and so are not marked as data
+    sources: tuple[Document, ...] = ()  # of these, only the passages that fit count as shown
 
 
 class Tool(Struct, frozen=True):
@@ -79,6 +87,13 @@ class Tool(Struct, frozen=True):
         return protocol.Tool(
             self.name, self.description, schema | ({"$defs": definitions} if definitions else {})
         )
+
+
+def one_line(argument: str) -> str:
+    """For an argument that the lock keeps."""
+    if not (line := " ".join(argument.split())) or len(line) > _LONGEST_ARGUMENT:
+        raise Refusal(f"an argument must have from 1 to {_LONGEST_ARGUMENT} characters")
+    return mask(line)
 
 
 def listed_tools(context: Context) -> list[Tool]:

@@ -1,0 +1,47 @@
+"""What a task is given before it asks for anything: its prompt, and the documents that it starts from."""
+
+from collections.abc import Sequence
+
+from pipeline.sessions.evidence import Document, from_draft, from_page, from_root
+from pipeline.sessions.fitting import fit
+from pipeline.sessions.prompts import fill_prompt
+from pipeline.sessions.questions import Questions, origins
+from pipeline.sessions.roots import descriptions
+
+
+class Dossier:
+    def __init__(self, questions: Questions) -> None:
+        task, library = questions.task, questions.library
+        pages = library.pages(questions.sources)
+        self.prompt = fill_prompt(task.session, pages[0] if task.item else None)
+        purpose = library.pages(path for path in library.purpose if path not in questions.sources)
+        roots = descriptions(library.reads, questions.files)
+        standing = [
+            *(from_page("purpose", page) for page in purpose),
+            *(from_root(name, text) for name, text in roots.items() if text),
+        ]
+        sources = [from_page("source", page) for page in pages]
+        drafts = []
+        for key, entry in questions.needed.items():
+            if entry:
+                title = library.title(entry.record.item) if entry.record.item else key
+                drafts.append(from_draft(key.split("/")[0], title, entry.text, origins(entry.record)))
+        # What other sessions are shown too goes first, where a provider can cache it.
+        self.documents = [*standing, *drafts, *sources] if task.item else [*standing, *sources, *drafts]
+        self._paths = {page.path for page in (*purpose, *pages)}
+        self._item = task.item
+
+    def paths(self, documents: Sequence[Document]) -> list[str]:
+        """Of those that are pages or files."""
+        return [it.name for it in documents if it.kind != "draft" and it.name in self._paths]
+
+    def best(self, room: int) -> list[str]:
+        """The paths of which `room` tokens show anything."""
+        return self.paths(fit(self.documents, self.prompt, room))
+
+    def is_shared(self, document: Document) -> bool:
+        return (
+            document.kind != "result" and document.name != self._item
+            if self._item
+            else document.kind in ("purpose", "source")
+        )
