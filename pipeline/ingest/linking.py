@@ -12,6 +12,7 @@ from pipeline.document.rewrite import rewritten
 from pipeline.document.tree import Chart, Cite, CodeBlock, DataTable, Image, Page, PageLink
 from pipeline.engine import Reads, given, rule
 from pipeline.ingest import chats
+from pipeline.ingest.made import folder_of, made_file
 from pipeline.ingest.names import resolve, suggestion, withheld
 from pipeline.ingest.pages import MARKDOWN, PICTURES, listed, page, readable, suffix
 
@@ -48,7 +49,7 @@ def _scope_changed(*_: object) -> str:
 def linked(reads: Reads, linking: Linking) -> Page:
     from pipeline.document.link import link
 
-    project = _Project(reads, linking.scope)
+    project = _Project(reads, linking.scope, linking.path)
     return link(reads, project.page(linking.path), project)
 
 
@@ -84,13 +85,16 @@ def anchor(reads: Reads, place: tuple[str, str]) -> str | None:
 
 
 class _Project:
-    def __init__(self, reads: Reads, scope: str) -> None:
+    def __init__(self, reads: Reads, scope: str, host: str = "") -> None:
         self._reads, self._scope = reads, scope
+        self._written = host if host.startswith("lock/") else ""  # a session's text may show what it made
         self._found: dict[tuple[str, str], str | None] = {}
 
     def find(self, folder: str, name: str) -> str | None:
         if (key := (folder, name)) not in self._found:
-            self._found[key] = self._reads.ask(resolve, key)
+            is_own = self._written and folder == self._written.rpartition("/")[0]
+            made = made_file(self._reads, self._written, name) if is_own else None
+            self._found[key] = made or self._reads.ask(resolve, key)
         return self._found[key]
 
     def is_private(self, folder: str, name: str) -> bool:
@@ -115,6 +119,8 @@ class _Project:
         return self._reads.ask(anchor, (path, place))
 
     def permits(self, path: str) -> bool:
+        if self._written and path.startswith(f"{folder_of(self._written)}/"):
+            return True
         return self._reads.ask(_permitted, Linking(path, self._scope))
 
     def page(self, path: str) -> Page:

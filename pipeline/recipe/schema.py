@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 from pipeline.diagnostics import NOWHERE, Place
 from pipeline.document.theme import Paper, Theme
 from pipeline.recipe.selector_schema import Mistakes, Selector
-from pipeline.recipe.session_schema import Budget, Model, Session, Unverified
+from pipeline.recipe.session_schema import Budget, Model, Price, Session, Unverified
 
 Kind = Literal["pdf", "docx", "pptx", "xlsx", "html", "site", "md"]
 TOOLS = ("run_python", "run_skill_script", "web_fetch", "ask_user")
@@ -156,6 +156,7 @@ class Server(Struct, frozen=True, kw_only=True):
 class Settings(Struct, frozen=True, kw_only=True):
     model: tuple[str, ...] = ()
     models: dict[str, Model] = {}
+    prices: dict[str, Price] = {}
     ignore: tuple[str, ...] = ()
     budget: Budget = Budget()
     global_skills: bool = False

@@ -14,9 +14,10 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
     for task in tasks:
         _give_scopes(run, task)
     if with_sessions := [task for task in tasks if task.recipe.sessions]:
-        from pipeline.sessions import stage
+        from pipeline.sessions import products, stage
 
         written = stage.write(run.reads, list(with_sessions), settings, run.options, run.listener)
+        products.drop_copies(run.reads)
         for name, each in written.items():
             run.result.sessions[name] = each.sections
             run.report(name, each.diagnostics)
@@ -69,5 +70,6 @@ def _plan(run: Run, task: Task, output: Output) -> Plan:
         output.template and project_path(output.template),
         output.css and project_path(output.css),
         # With a line, every output would be made again whenever the recipe gained a comment.
-        output.at if output.template or output.css else Place(recipe.at.path),
+        output.at if output.template or output.css or output.file else Place(recipe.at.path),
+        output.file,
     )

@@ -143,7 +143,10 @@ class _Connection:
 
 def _text(part: types.ContentBlock) -> str:
     match part:
-        case types.TextContent(text=text) | types.EmbeddedResource(resource=types.TextResourceContents(text=text)):
+        case (
+            types.TextContent(text=text)
+            | types.EmbeddedResource(resource=types.TextResourceContents(text=text))
+        ):
             return text
         case types.ResourceLink():
             return f"{part.name}: {part.uri}"

@@ -18,7 +18,14 @@ from pipeline.sessions.sandbox import MOST_OUTPUT, MOST_PROCESSES, Outcome, Sand
 from pipeline.sessions.sandbox.inputs import files_for
 from pipeline.sessions.tools.toolbox import Context, Refusal, Tool
 
-_INTERPRETERS = {".py": "python", ".sh": "bash", ".bash": "bash", ".js": "node", ".mjs": "node", ".cjs": "node"}
+_INTERPRETERS = {
+    ".py": "python",
+    ".sh": "bash",
+    ".bash": "bash",
+    ".js": "node",
+    ".mjs": "node",
+    ".cjs": "node",
+}
 _LISTED = 20  # files in one message
 _GET_ONE = (
     "on Linux, install bubblewrap 0.8 or later (`apt install bubblewrap`) and allow user namespaces: on "

@@ -27,7 +27,10 @@ from pipeline.sessions.tools.web_guard import addresses
 MOST_BYTES = 20_000_000
 MOST_REDIRECTS = 5
 _CONNECT_SECONDS = 10  # for each of a host's addresses
-_HEADERS = {"user-agent": f"wikibake/{__version__}", "accept": "text/html, application/pdf, text/*, */*;q=0.5"}
+_HEADERS = {
+    "user-agent": f"wikibake/{__version__}",
+    "accept": "text/html, application/pdf, text/*, */*;q=0.5",
+}
 _TEXT = re.compile(r"text/.*|application/(.*\+)?(json|xml|yaml|x-ndjson)|")
 _DESCRIPTION = "Fetch a public web page, PDF or text file, and get it as Markdown. Cite it as ^[URL]."
 
