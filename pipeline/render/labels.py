@@ -5,6 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from pipeline.document.tree import Callout, Inlines
+
 _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 _RIGHT_TO_LEFT_SCRIPTS = {"arab", "hebr", "thaa"}
 
@@ -41,6 +43,13 @@ class Labels(msgspec.Struct, frozen=True):
     rows: str
     text: str
     file: str
+    callouts: dict[str, str] = {}  # by kind; in English the kind is its own title
+
+    def callout(self, callout: Callout) -> Inlines:
+        """Its title, translated if the author gave it none."""
+        if callout.kind in self.callouts and callout.title == (callout.kind.capitalize(),):
+            return (self.callouts[callout.kind],)
+        return callout.title
 
 
 @cache

@@ -83,7 +83,7 @@ class _Portable(Writer):
         return f'<a id="{name}"></a>' if name and name in self._linked else ""
 
     def callout(self, callout: Callout) -> str:
-        title = self.paragraph((Styled("strong", callout.title),))
+        title = self.paragraph((Styled("strong", self._labels.callout(callout)),))
         return "\n\n".join(filter(None, (title, self.blocks(callout.blocks))))
 
     def figure(self, image: Image, caption: Inlines) -> str:

@@ -1,5 +1,6 @@
 """What a renderer is given: linked pages, and all else that their output may depend on."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -44,6 +45,15 @@ class Document(Struct, frozen=True, dict=True):
 
     def source(self, cite: Cite) -> Source:
         return self._sources[cite.source]
+
+    def cited(self, cite: Cite) -> str:
+        """The source and the place in it; with the path, if another source has the same title."""
+        source = self.source(cite)
+        return source.label(cite.place) + (f" ({source.path})" if self._titles[source.title] > 1 else "")
+
+    @cached_property
+    def _titles(self) -> Counter[str]:
+        return Counter(source.title for source in self.sources)
 
     @cached_property
     def _sources(self) -> dict[str, Source]:

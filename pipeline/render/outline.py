@@ -2,7 +2,20 @@
 
 import re
 
-from pipeline.document.tree import Block, Callout, Heading, List, PageLink, Quote, Target
+from pipeline.document.tree import (
+    Block,
+    Callout,
+    Chart,
+    DataTable,
+    Diagram,
+    Figure,
+    Heading,
+    List,
+    PageLink,
+    Quote,
+    Table,
+    Target,
+)
 from pipeline.render.model import Document
 
 _MOST_ENTRIES = 60  # past this, the contents list drops its deepest level
@@ -35,7 +48,7 @@ class Outline:
         return entries
 
     def _collect(self, blocks: tuple[Block, ...]) -> None:
-        self._blocks += len(blocks)
+        self._blocks += sum(map(_length, blocks))
         for block in blocks:
             match block:
                 case Heading(anchor=anchor) | Target(anchor) if anchor and anchor not in self.ids:
@@ -52,3 +65,13 @@ class Outline:
         self._taken[name] = repeats = self._taken.get(name, 0) + 1
         # No name holds a double hyphen, so a numbered one cannot clash; nor can a renderer's `x--name`.
         return name if repeats == 1 else f"{name}--{repeats}"
+
+
+def _length(block: Block) -> int:
+    """The room that a block takes, in paragraphs."""
+    match block:
+        case Chart() | Diagram() | Figure():
+            return 4
+        case Table() | DataTable():
+            return 1 + len(block.rows) // 4
+    return 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from math import isfinite
 from typing import Literal
 
 from msgspec import Struct
@@ -181,9 +182,14 @@ def _chart(report: Report, spec: ChartBlock, table: DataTable) -> Chart:
     if spec.type == "scatter":
         _need_numbers(report, spec, "x", table, x)
         rows = tuple(row for row in rows if isinstance(row[x], int | float))
+    # Series stand side by side, so if one needs separators they all get them.
+    largest = max(
+        (abs(cell) for row in rows for i in ys if isinstance(cell := row[i], int | float) and isfinite(cell)),
+        default=0,
+    )
     series = tuple(
         Series(
-            grouped(replace(table.columns[index], total=""), [row[index] for row in rows]),
+            grouped(replace(table.columns[index], total=""), [int(largest), *(row[index] for row in rows)]),
             tuple(float(cell) if isinstance(cell := row[index], int | float) else None for row in rows),
         )
         for index in ys

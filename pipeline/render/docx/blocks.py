@@ -176,6 +176,8 @@ class Flow:
 
     def _heading(self, heading: Heading, left: int) -> None:
         context = self._context
+        if heading.level == 1:
+            context.noted.clear()
         content = self._line.write(heading.children)
         rtl = self._line.leftwards(heading.children, content)
         for name in (context.name(heading.anchor), self.names.get(id(heading), "")):
@@ -240,8 +242,7 @@ class Flow:
 
     def _credit(self, source: Cite, left: int) -> None:
         """With no caption to hang a footnote on, the source is named below."""
-        content = runs(f"{self._context.labels.source}: ") + self._line.citation(source)
-        self._put("FigureCaption", content, left, rtl=self._context.right_to_left)
+        self._put("FigureCaption", self._line.citation(source), left, rtl=self._context.right_to_left)
 
     def _figure(self, drawing: str, caption: Inlines, source: Cite | None, left: int) -> None:
         self._flush_lead()
@@ -273,7 +274,8 @@ class Flow:
         self._last = "table"
 
     def _box(self, box: Quote | Callout, indent: Indent) -> None:
-        width, title = self.room[0] - indent.left, box.title if isinstance(box, Callout) else ()
+        width = self.room[0] - indent.left
+        title = self._context.labels.callout(box) if isinstance(box, Callout) else ()
         paragraphs = [block for block in box.blocks if isinstance(block, Paragraph)]
         only_text = len(paragraphs) == len(box.blocks)
         if self._style == NOTE_STYLE or self._nesting >= _MOST_BOXES or width < _NARROWEST:

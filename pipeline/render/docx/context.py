@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from pipeline.diagnostics import Report
-from pipeline.document.tree import PageLink
+from pipeline.document.tree import Blocks, PageLink
 from pipeline.render.docx.drawings import Drawings
 from pipeline.render.docx.shell import Shell
 from pipeline.render.labels import is_rtl, labels
@@ -21,6 +21,7 @@ class Context:
         self.labels = labels(document.lang)
         self.right_to_left = is_rtl(document.lang)
         self.captions: Counter[str] = Counter()
+        self.noted: dict[Blocks, int] = {}  # the footnotes that this chapter may refer to again
         self._names = _bookmark_names(outline)
         self._placed: set[str] = set()
 

@@ -30,7 +30,7 @@ from pipeline.render.docx.runs import PLAIN, Look, reads_leftwards, runs
 from pipeline.render.math import to_omml
 from pipeline.render.office.package import Relationships
 
-_RAISED = Look("FootnoteReference")
+RAISED = Look("FootnoteReference")
 _LINKS = ("Hyperlink", "PageLink", "CodeLink")
 # Office asks to repair a file for one address that Windows cannot parse, or that is longer than this.
 _LONGEST_ADDRESS = 2000
@@ -71,9 +71,9 @@ class InlineWriter:
         return (usually or "<w:rtl/>" in written) and reads_leftwards(plain(inlines), usually)
 
     def citation(self, cite: Cite) -> str:
-        source = self._context.document.source(cite)
-        words = runs(f"{source.label(cite.place)} [{source.number}]", Look("PageLink"))
-        return jump(source_bookmark(source), words)
+        context = self._context
+        name = runs(context.document.cited(cite), Look("PageLink"))
+        return runs(f"{context.labels.source}: ") + jump(source_bookmark(context.document.source(cite)), name)
 
     def _inline(
         self, inline: Styled | Code | Math | LineBreak | Link | PageLink | Image | Tag, look: Look
@@ -118,15 +118,17 @@ class InlineWriter:
         )
 
     def _marks(self, marks: list[Note | Cite], *, alone: bool) -> str:
-        """Citations side by side share a footnote. A comma keeps notes 1 and 2 from reading as 12."""
-        cites = tuple({(mark.source, mark.place): mark for mark in marks if isinstance(mark, Cite)}.values())
-        notes = [mark.blocks for mark in marks if isinstance(mark, Note)]
+        """A comma keeps notes 1 and 2 from reading as 12."""
+        distinct = dict.fromkeys(
+            mark if isinstance(mark, Note) else Cite(mark.source, mark.place) for mark in marks
+        )
         if self._note:
-            notes += [(Paragraph(cites, self.at),)] if cites else []
-            return runs(",", _RAISED).join(map(self._note, notes))
+            notes = (mark.blocks if isinstance(mark, Note) else (Paragraph((mark,)),) for mark in distinct)
+            return runs(",", RAISED).join(map(self._note, notes))
         # Word allows no footnote within another.
         asides = runs("; ").join(
-            [*(self.write(as_inlines(note)) for note in notes), *map(self.citation, cites)]
+            self.write(as_inlines(mark.blocks)) if isinstance(mark, Note) else self.citation(mark)
+            for mark in distinct
         )
         return asides if alone else runs(" (") + asides + runs(")")
 

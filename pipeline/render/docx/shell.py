@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
-from pipeline.document.theme import INK, MUTED, PANEL, PAPER, Theme
+from pipeline.document.theme import PAPER, Theme
 from pipeline.render.docx import markup
 from pipeline.render.docx.markup import POINT, fill, font, paragraph, root
 from pipeline.render.docx.numbering import Numbering
@@ -16,6 +16,7 @@ from pipeline.render.model import Document
 from pipeline.render.office import package
 from pipeline.render.office.fonts import Fonts, fonts
 from pipeline.render.office.package import OFFICE_TYPE, XML, Relationships, escape
+from pipeline.render.office.theme import office_theme
 
 MAIN = "word/document.xml"
 # Where our lists go in a numbering part: Word wants every definition before any instance.
@@ -117,11 +118,7 @@ def blank(document: Document, *, cover: bool) -> Shell:
     shell.add("styles", root("styles", fill("defaults", fonts=faces) + named))
     shell.add("settings", settings(faces))
     shell.add("fontTable", font_table(faces))
-    colours = {"ink": INK, "muted": MUTED, "panel": PANEL, "accent": theme.ink_accent}
-    series = [theme.series(index) for index in range(6)]
-    shell.add(
-        "theme", XML + fill("theme", fonts=faces, series=series, flat=fill("flat"), **colours), "theme/theme1"
-    )
+    shell.add("theme", XML + office_theme(theme, fonts(document)), "theme/theme1")
     return shell
 
 

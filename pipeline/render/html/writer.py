@@ -274,7 +274,7 @@ class Writer:
         style = f"--bar:#{colour};--tint:#{tint(colour)}"
         attributes = f' class="callout" data-kind="{escape(callout.kind)}" style="{style}"'
         tag = "p" if callout.folded is None else "summary"
-        html = self.element(tag, self.inlines(callout.title), ' class="callout-title"')
+        html = self.element(tag, self.inlines(self.labels.callout(callout)), ' class="callout-title"')
         html += self.blocks(callout.blocks)
         if callout.folded is None:
             return self.element("div", html, f'{attributes} role="note"')

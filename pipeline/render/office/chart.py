@@ -10,6 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pipeline.document.theme import INK, LINE, MUTED, Theme
 from pipeline.document.tree import Chart, Value
 from pipeline.document.values import number_format, show
+from pipeline.render.chart_svg.axes import is_ordered
+from pipeline.render.office.columns import letters
 from pipeline.render.office.package import write
 
 CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.drawingml.chart+xml"
@@ -29,10 +31,10 @@ class Cells(NamedTuple):
 
     def refer(self, offset: int, first: int, last: int) -> str:
         """The cells of one column; `first` and `last` count from the header."""
-        letters = _letters(self.column + offset)
+        column = letters(self.column + offset)
         sheet = self.sheet.replace("'", "''")
-        start = f"'{sheet}'!${letters}${self.row + first}"
-        return start if first == last else f"{start}:${letters}${self.row + last}"
+        start = f"'{sheet}'!${column}${self.row + first}"
+        return start if first == last else f"{start}:${column}${self.row + last}"
 
 
 def chart_xml(
@@ -55,6 +57,7 @@ def chart_xml(
     formats = [number_format(series.column) for series in chart.series]
     longest = max(map(len, names), default=0)
     words = chart.x.kind == "text" and len(names) <= 25
+    sideways = chart.kind == "bar" and words and longest * len(names) > _ROOM_FOR_NAMES and longest > 10
     return _fill(
         "chart.xml",
         chart=chart,
@@ -68,10 +71,14 @@ def chart_xml(
         greys={"ink": INK, "muted": MUTED, "line": LINE},
         names=names,
         formats=formats,
-        axis_format=formats[0] if len(set(formats)) == 1 else "General",
+        axis_format=_axis_format(chart),
         x_format=number_format(chart.x),
-        sideways=chart.kind == "bar" and words and longest * len(names) > _ROOM_FOR_NAMES and longest > 10,
+        sideways=sideways,
         labelled=chart.kind == "bar" and len(names) * len(formats) <= _MOST_LABELLED,
+        zero=_zero(chart),
+        skip=math.ceil((longest + 2) * len(names) / _ROOM_FOR_NAMES)
+        if is_ordered(chart) and not sideways
+        else 1,
         marked=len(names) <= _MOST_MARKED,
     )
 
@@ -90,7 +97,7 @@ def workbook(chart: Chart) -> bytes:
     values = {
         "rows": [[column.name for column in columns], *rows],
         "formats": [number_format(column) for column in columns],
-        "letters": [_letters(index) for index in range(len(columns))],
+        "letters": [letters(index) for index in range(len(columns))],
     }
     parts = {
         "[Content_Types].xml": "types.xml",
@@ -103,9 +110,24 @@ def workbook(chart: Chart) -> bytes:
     return write({name: _fill(template, **values) for name, template in parts.items()})
 
 
-def _letters(column: int) -> str:
-    rest, last = divmod(column, 26)
-    return (_letters(rest - 1) if rest else "") + chr(ord("A") + last)
+def _axis_format(chart: Chart) -> str:
+    """Series in one unit share a format, though only the larger ones need separators."""
+    columns = [series.column for series in chart.series]
+    if len({(column.kind, column.currency) for column in columns}) != 1:
+        return "General"
+    return number_format(max(columns, key=lambda column: (column.grouped, column.decimals)))
+
+
+def _zero(chart: Chart) -> str:
+    """The end of the value axis that is held at zero, if either is.
+
+    Left to itself, Office starts the axis just short of values that lie close together, and one bar
+    then looks twice as long as another that is a tenth smaller.
+    """
+    values = [value for series in chart.series for value in series.values if value and _plottable(value)]
+    if chart.kind not in ("bar", "area") or not values:
+        return ""
+    return "min" if min(values) > 0 else "max" if max(values) < 0 else ""
 
 
 def _plottable(value: Value) -> bool:

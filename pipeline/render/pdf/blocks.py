@@ -37,7 +37,6 @@ from pipeline.document.tree import (
 from pipeline.document.values import as_table
 from pipeline.render.fonts import text_width
 from pipeline.render.images import Picture
-from pipeline.render.labels import labels
 from pipeline.render.model import Document
 from pipeline.render.pdf import columns, links
 from pipeline.render.pdf.inlines import Frame, InlineWriter, Lessons
@@ -58,7 +57,6 @@ _ALIGNS = {"": "start", "left": "left", "center": "center", "right": "right"}
 class Writer(InlineWriter):
     def __init__(self, report: Report, document: Document, lessons: Lessons) -> None:
         super().__init__(report, document, lessons)
-        self.labels = labels(document.lang)
         self._listed = {id(heading) for heading in self.outline.contents()}
         self._anchored: set[str] = set()
         self._numbers: dict[str, int] = {}
@@ -123,7 +121,7 @@ class Writer(InlineWriter):
 
     def _heading(self, heading: Heading, frame: Frame) -> str:
         """Its body is plain, for the contents, bookmarks and running heads; the supplement is shown."""
-        if heading.level <= 2:
+        if heading.level == 1:
             self.noted.clear()
         level = max(1, min(heading.level, 6))
         text = self.typefaces.drawable(plain(heading.children), frame.at)
@@ -183,12 +181,12 @@ class Writer(InlineWriter):
         if source and caption:
             parts.append(self.inlines((source,), frame))
         elif source:
-            parts += [f"numbered({self.line((self.labels.source,), frame)})", self.source(source, frame)]
+            parts.append(self.source(source, frame))
         return joined(parts) if parts else "none"
 
     def _callout(self, callout: Callout, frame: Frame) -> str:
         inner = _inside(frame, _INSET)
-        title, body = self.line(callout.title, inner), self.blocks(callout.blocks, inner)
+        title, body = self.line(self.labels.callout(callout), inner), self.blocks(callout.blocks, inner)
         if frame.depth >= _DEEPEST:
             return joined([f"par(strong({title}))", body])
         ink = self.document.theme.callout(callout.kind)

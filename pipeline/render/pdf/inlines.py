@@ -27,6 +27,7 @@ from pipeline.document.tree import (
 from pipeline.render.fonts import SANS, text_width
 from pipeline.render.fonts.coverage import Typefaces
 from pipeline.render.images import KEPT_PIXELS, Picture, fit, picture
+from pipeline.render.labels import labels
 from pipeline.render.model import Document
 from pipeline.render.outline import Outline
 from pipeline.render.pdf import language, links
@@ -79,6 +80,7 @@ class InlineWriter(ABC):
         self.report = report
         self.document = document
         self.outline = Outline(document)
+        self.labels = labels(document.lang)
         self.typefaces = Typefaces(report, document.theme, document.at)
         self.files: dict[bytes, str] = {}
         self.fragile: dict[str, None] = {}
@@ -87,7 +89,7 @@ class InlineWriter(ABC):
         headings = self.outline.headings if lessons.quick_links else ()
         self._destinations = {self.outline.ids.get(heading.anchor) for heading in headings}
         self._pictures: dict[str, Picture | None] = {}
-        self.noted: dict[Note | Cite, str] = {}  # the footnotes that this section may refer to again
+        self.noted: dict[Note | Cite, str] = {}  # the footnotes that this chapter may refer to again
         self._footnotes = 0
         width, height = PAPER[document.theme.paper]
         self.margin = width * 0.115
@@ -238,10 +240,9 @@ class InlineWriter(ABC):
         return self.page._replace(width=self.page.width - 16, size=NOTE_SIZE, at=frame.at, in_note=True)
 
     def source(self, cite: Cite, frame: Frame) -> str:
-        """The source's name and number, which lead to the list of sources."""
-        source = self.document.source(cite)
-        body = self.line((f"{source.label(cite.place)} [{source.number}]",), frame)
-        return f"link(<source--n{source.number}>,{body})"
+        """The source's name, which leads to the list of sources."""
+        body = self.line((f"{self.labels.source}: {self.document.cited(cite)}",), frame)
+        return f"link(<source--n{self.document.source(cite).number}>,{body})"
 
     def _cite(self, cite: Cite, frame: Frame) -> str:
         if frame.in_note:

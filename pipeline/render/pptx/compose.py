@@ -34,6 +34,7 @@ _FEWEST_FOR_COLUMNS = 10  # items
 _MOST_IN_COLUMN = 10
 _FULL = 0.92  # type is made larger only if it leaves some air
 _LONGEST_QUOTATION = 200  # ems
+_LONGEST_STATEMENT = 70
 _SLOT_KINDS = {Text: "body", Illustration: "pic", Plot: "chart", Rows: "tbl"}
 
 
@@ -60,6 +61,8 @@ class Composer:
         beside = (lambda atoms: bool(self._beside(atoms))) if visual else None
         *larger, chosen = self._whole
         atoms = chosen.atoms(pieces)
+        if self._template.quotation and (statement := self._statement(atoms)):
+            return [statement]
         slides = pack(atoms, chosen.height, otherwise=beside)
         # Text takes more room at least in proportion to its size, which rules most sizes out unmeasured.
         text = sum(atom.height + atom.before for atom in atoms if atom.ink) / chosen.size
@@ -168,9 +171,22 @@ class Composer:
         credited = len(paras) > 1 and words(paras[-1].runs).startswith(("—", "–", "--", "―", "- "))
         if any(_role(atom) != "quote" for atom in atoms[: len(atoms) - credited]):
             return None
+        return self._displayed(atoms, paras, italic=True, credited=credited)
+
+    def _statement(self, atoms: list[Atom]) -> Body | None:
+        """A section of one short paragraph, which would be lost at the top of an empty slide."""
+        match atoms:
+            case [Atom(item=Line(para=para), ink=ink)] if ink <= _LONGEST_STATEMENT and is_prose(para):
+                return self._displayed(atoms, [replace(para, marker="")])
+        return None
+
+    def _displayed(
+        self, atoms: list[Atom], paras: list[Para], *, italic: bool = False, credited: bool = False
+    ) -> Body | None:
+        """In large type, in the middle of the slide."""
         layout = self._template.quotation or self._template.content
         slot = layout.bodies[0]
-        look = replace(slot.levels[0], bullet="", margin=0, indent=0, italic=True)
+        look = replace(slot.levels[0], bullet="", margin=0, indent=0, italic=italic)
         for size in (max(look.size, 28), 26, 22, 18):
             looks = [replace(look, size=size)] * len(paras)
             if credited:

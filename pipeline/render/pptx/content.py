@@ -32,7 +32,7 @@ from pipeline.render.pptx.model import (
     Runs,
     words,
 )
-from pipeline.render.pptx.prose import points
+from pipeline.render.pptx.prose import credited, points
 
 MOST_DATA_ROWS = 2_000
 _PIXEL = 0.75  # in points
@@ -91,12 +91,12 @@ class Content:
             case tree.List():
                 yield from self._list(block, like)
             case tree.Quote(blocks):
-                yield from self.pieces(blocks, Para((), panel=Panel("quote")))
+                yield from credited(list(self.pieces(blocks, Para((), panel=Panel("quote")))))
             case tree.Callout("notes" | "speaker-notes"):
                 yield Mark(note=self._spoken(block.blocks))
-            case tree.Callout(kind, title, blocks):
+            case tree.Callout(kind, _, blocks):
                 panel = Panel("callout", self._document.theme.callout(kind))
-                yield Para(self._runs(title), subhead=True, panel=panel)
+                yield Para(self._runs(self.labels.callout(block)), subhead=True, panel=panel)
                 yield from self.pieces(blocks, Para((), panel=panel))
             case tree.CodeBlock(text, language, title):
                 if text.strip() or title:

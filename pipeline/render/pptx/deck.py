@@ -12,7 +12,7 @@ from pipeline.render.model import Document
 from pipeline.render.pptx.compose import Body, Composer
 from pipeline.render.pptx.content import Content, source_anchor
 from pipeline.render.pptx.measure import ems
-from pipeline.render.pptx.model import Break, Layout, Mark, Para, Piece, Run, Runs, Slide, words
+from pipeline.render.pptx.model import Break, Layout, Mark, Para, Piece, Plot, Run, Runs, Shape, Slide, words
 from pipeline.render.pptx.prose import harmonised, is_prose
 from pipeline.render.pptx.template import Template, text_slots
 from pipeline.render.pptx.titles import fits_on_a_line, fitted
@@ -203,10 +203,12 @@ class _Planner:
     def _titled(self, title: Runs, kicker: str, bodies: list[Body]) -> list[Slide]:
         slides = []
         for index, (layout, shapes, marks) in enumerate(bodies):
-            heading, cut = fitted(
-                layout.title, title, f" ({self._content.labels.continued})" if index else ""
-            )
-            over = [fitted(layout.kicker, (Run(kicker),))[0]] if layout.kicker and kicker else []
+            above, name, suffix = kicker, title, f" ({self._content.labels.continued})" if index else ""
+            # A chart's own title says more than "continued".
+            if index and (named := _named_by_chart(shapes)):
+                (name, shapes), above, suffix = named, words(title), ""
+            heading, cut = fitted(layout.title, name, suffix)
+            over = [fitted(layout.kicker, (Run(above),))[0]] if layout.kicker and above else []
             slides.append(Slide(layout, (heading, *shapes, *over), (*cut, *marks)))
         return slides
 
@@ -250,6 +252,14 @@ class _Planner:
             entry = Para((Run(source.title, ("strong",)), *path), marker="number", number=source.number)
             pieces += [Mark(source_anchor(source.number)), entry]
         return self._titled((Run(self._content.labels.sources),), "", self._composer.bodies(pieces))
+
+
+def _named_by_chart(shapes: list[Shape]) -> tuple[Runs, list[Shape]] | None:
+    """The title of the chart that opens a slide, and the shapes with that title taken off it."""
+    first, *others = shapes
+    if not (isinstance(plot := first.content, Plot) and plot.titled and plot.chart.title):
+        return None
+    return (Run(plot.chart.title),), [replace(first, content=replace(plot, titled=False)), *others]
 
 
 def _lead(section: Section, longest: float) -> Runs:

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from pipeline.diagnostics import Place, Report
-from pipeline.document.theme import INK, MUTED, Theme, tint
+from pipeline.document.theme import MUTED
 from pipeline.render.images import picture
 from pipeline.render.model import Document
 from pipeline.render.office.fonts import fonts
-from pipeline.render.office.package import OFFICE_TYPE, escape
+from pipeline.render.office.package import OFFICE_TYPE
+from pipeline.render.office.theme import office_theme
 from pipeline.render.pptx.fragments import emu, extent, fill, solid
 from pipeline.render.pptx.model import Box
 from pipeline.render.pptx.package import Package
@@ -152,28 +151,9 @@ def own_template(report: Report, document: Document) -> Package:
 
 
 def theme_xml(document: Document) -> str:
-    theme: Theme = replace(document.theme, font=document.theme.font or _FONT)
-    colours = {
-        "dk1": INK,
-        "lt1": "FFFFFF",
-        "dk2": theme.ink_accent,
-        "lt2": tint(theme.accent),
-        **{f"accent{index + 1}": theme.series(index) for index in range(6)},
-        "hlink": theme.ink_accent,
-        "folHlink": theme.ink_accent,
-    }
-    scripts = fonts(document)
-    return fill(
-        "theme",
-        colours="".join(
-            f'<a:{name}><a:srgbClr val="{value}"/></a:{name}>' for name, value in colours.items()
-        ),
-        heading=escape(theme.heading_font or theme.font),
-        body=escape(theme.font),
-        east_asian=escape(scripts.east_asian),
-        complex=escape(scripts.complex),
-        flat=solid("phClr"),
-    )
+    theme = document.theme
+    body = theme.font or _FONT
+    return office_theme(theme, fonts(document)._replace(body=body, heading=theme.heading_font or body))
 
 
 def _level(index: int) -> str:

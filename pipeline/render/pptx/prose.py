@@ -11,6 +11,7 @@ from pipeline.render.pptx.model import Para, Piece, Run, Runs, words
 _LONG = 105  # ems: a paragraph of more than some two and a half lines
 _SHORT = 24  # a sentence of less than half a line stays with its neighbour
 _END = re.compile(r"[.!?؟।][\"'”’)\]\0]* +(?=[^\sa-z\0])|[。！？][”’」』）\0]*(?=[^\0”’」』）。！？])")
+_CREDIT = re.compile(r"[.!?\"”。！？」]\0* *(?=(?:[—–―]+|--) ?[^\sa-z—–―][^—–―]{0,80}$)")
 _NO_END = re.compile(
     r"(?:\b(?:[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Nos?|Figs?|Eq|vs|cf|al|ca|approx|pp|Inc|Ltd|Co|Corp|Vol|Sec|Art"
     r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|(?:^|[:;.] )\d+)\.$"
@@ -34,6 +35,16 @@ def points(runs: Runs) -> list[Runs]:
         else:
             found.append(sentence)
     return found
+
+
+def credited(pieces: list[Piece]) -> list[Piece]:
+    """A quotation, with a closing "— Speaker" on a line of its own: Markdown runs the two together."""
+    if not pieces or not isinstance(last := pieces[-1], Para) or last.marker:
+        return pieces
+    if not (found := _CREDIT.search("".join(map(_masked, last.runs)))):
+        return pieces
+    said, speaker = cut(last.runs, [found.end()])
+    return [*pieces[:-1], replace(last, runs=said), replace(last, runs=speaker, hold=1)]
 
 
 def harmonised(pieces: list[Piece]) -> list[Piece]:

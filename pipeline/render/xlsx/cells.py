@@ -9,8 +9,9 @@ from unicodedata import east_asian_width
 
 from pipeline.document.tree import Column, Value
 from pipeline.document.values import NUMERIC, number_format, show
+from pipeline.render.office.columns import letters
 from pipeline.render.office.package import escape
-from pipeline.render.xlsx.markup import letters, literal
+from pipeline.render.xlsx.markup import literal
 from pipeline.render.xlsx.model import Cell, Field, Role, text_of
 from pipeline.render.xlsx.styles import Look, Styles
 

@@ -7,7 +7,8 @@ from msgspec import structs
 
 from pipeline.diagnostics import Report, problem
 from pipeline.document.tree import Column
-from pipeline.render.xlsx.markup import cut, length, letters, quoted
+from pipeline.render.office.columns import letters
+from pipeline.render.xlsx.markup import cut, length, quoted
 from pipeline.render.xlsx.model import Cell, Field, Sheet, text_of
 
 MOST_ROWS = 1_048_570  # of values: the header, the totals and the source line need the rest

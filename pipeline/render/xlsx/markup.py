@@ -13,12 +13,6 @@ def fill(template: str, **values: object) -> str:
     return _template(template).format_map(values)
 
 
-def letters(column: int) -> str:
-    """The name of a column that is counted from 0."""
-    rest, last = divmod(column, 26)
-    return (letters(rest - 1) if rest else "") + chr(ord("A") + last)
-
-
 def quoted(sheet: str) -> str:
     """A sheet's name as a formula spells it."""
     return "'" + sheet.replace("'", "''") + "'"

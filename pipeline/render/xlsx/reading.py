@@ -84,7 +84,7 @@ class Reading:
             case tree.Quote():
                 self._blocks(block.blocks, depth + 1)
             case tree.Callout():
-                self._say(block.title, depth, "strong")
+                self._say(labels(self.document.lang).callout(block), depth, "strong")
                 self._blocks(block.blocks, depth + 1)
             case tree.List():
                 for number, item in enumerate(block.items, block.start or 0):

@@ -8,9 +8,10 @@ from pipeline.diagnostics import Report
 from pipeline.document.theme import PAPER
 from pipeline.render.labels import is_rtl, labels
 from pipeline.render.model import Document
+from pipeline.render.office.columns import letters
 from pipeline.render.office.package import XML, Relationships, escape
 from pipeline.render.xlsx.cells import ColumnWriter, text_width
-from pipeline.render.xlsx.markup import cut, fill, letters, literal, quoted
+from pipeline.render.xlsx.markup import cut, fill, literal, quoted
 from pipeline.render.xlsx.model import Cell, Drawn, Sheet, text_of
 from pipeline.render.xlsx.styles import Styles
 

@@ -125,10 +125,10 @@ def test_footnotes_come_from_text_headings_cells_and_other_notes(report):
     assert [text(note) for note in report.notes(report.paragraph("Runs when"))] == [" From a cell."]
 
 
-def test_citations_share_a_footnote_that_leads_to_the_sources(report):
-    (note,) = report.notes(report.paragraph("Losses"))
-    assert text(note) == " Glaze, Recipes [1]; sales.csv [2]"
-    entries = [text(report.destination(link)) for link in find(note, ".//w:hyperlink")]
+def test_a_citation_is_a_footnote_that_leads_to_the_sources(report):
+    notes = report.notes(report.paragraph("Losses"))
+    assert [text(note) for note in notes] == [" Source: Glaze, Recipes", " Source: sales.csv"]
+    entries = [text(report.destination(link)) for note in notes for link in find(note, ".//w:hyperlink")]
     assert entries == ["Glaze — wiki/glaze.md", "sales.csv — raw/sales.csv"]
     assert [report.markers()[entry] for entry in entries] == ["[1]", "[2]"]
 
@@ -170,11 +170,11 @@ def test_code_is_highlighted_and_keeps_its_tabs(report):
 def test_captions_count_with_fields(report):
     captions = find(report.body, "//w:p[w:r/w:instrText[contains(., 'SEQ')]]")
     assert [text(caption) for caption in captions][:3] == [
-        "Figure 1. Revenue by region",
-        "Table 1. Sales",
+        "Figure 1. Revenue by region2",  # its source was cited before, in note 2
+        "Table 1. Sales2",
         "Figure 2. The yard",
     ]
-    assert "sales.csv" in text(report.notes(captions[0])[0])
+    assert "sales.csv" in text(report.notes(report.body)[1])
 
 
 def test_tables_fit_and_repeat_their_headers(report):

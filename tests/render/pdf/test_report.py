@@ -81,7 +81,7 @@ def test_links_lead_to_pages_headings_and_blocks(report):
 def test_a_citation_is_one_footnote_that_leads_to_the_sources(report):
     index = report.page_with("Cobalt")
     assert "A candled note." in report.pages[index]
-    assert "".join(report.pages[index].split()).count("Glazes,烧制[1]") == 1
+    assert "".join(report.pages[index].split()).count("Source:Glazes,烧制") == 1
     assert report.page_with("wiki/b.md") in report.destinations(index)
 
 

@@ -130,7 +130,10 @@
 
 {% macro axis(id, side, code, name, grid, reversed=false) %}
   <c:axId val="{{ id }}"/>
-  <c:scaling><c:orientation val="{{ 'maxMin' if reversed else 'minMax' }}"/></c:scaling>
+  <c:scaling>
+    <c:orientation val="{{ 'maxMin' if reversed else 'minMax' }}"/>
+    {% if id == 2 and zero %}<c:{{ zero }} val="0"/>{% endif %}
+  </c:scaling>
   <c:delete val="0"/>
   <c:axPos val="{{ side }}"/>
   {% if grid %}<c:majorGridlines><c:spPr><a:ln w="6350">{{ grey("line") }}</a:ln></c:spPr></c:majorGridlines>{% endif %}
@@ -171,7 +174,9 @@
       {% elif chart.kind != "pie" %}
         <c:catAx>
           {{ axis(1, "l" if sideways else "b", x_format, "", false, sideways) }}
-          <c:auto val="0"/><c:lblAlgn val="ctr"/><c:lblOffset val="100"/><c:noMultiLvlLbl val="1"/>
+          <c:auto val="0"/><c:lblAlgn val="ctr"/><c:lblOffset val="100"/>
+          {% if skip > 1 %}<c:tickLblSkip val="{{ skip }}"/>{% endif %}
+          <c:noMultiLvlLbl val="1"/>
         </c:catAx>
       {% endif %}
       {% if chart.kind != "pie" %}

@@ -55,24 +55,3 @@
   <p:cSld name="{name}">{tree}</p:cSld>
   <p:clrMapOvr><a:masterClrMapping/></p:clrMapOvr>
 </p:sldLayout>
-
-<!-- theme -->
-<a:theme {namespaces} name="wikibake">
-  <a:themeElements>
-    <a:clrScheme name="wikibake">{colours}</a:clrScheme>
-    <a:fontScheme name="wikibake">
-      <a:majorFont><a:latin typeface="{heading}"/><a:ea typeface="{east_asian}"/><a:cs typeface="{complex}"/></a:majorFont>
-      <a:minorFont><a:latin typeface="{body}"/><a:ea typeface="{east_asian}"/><a:cs typeface="{complex}"/></a:minorFont>
-    </a:fontScheme>
-    <a:fmtScheme name="wikibake">
-      <a:fillStyleLst>{flat}{flat}{flat}</a:fillStyleLst>
-      <a:lnStyleLst><a:ln w="6350">{flat}</a:ln><a:ln w="12700">{flat}</a:ln><a:ln w="19050">{flat}</a:ln></a:lnStyleLst>
-      <a:effectStyleLst>
-        <a:effectStyle><a:effectLst/></a:effectStyle>
-        <a:effectStyle><a:effectLst/></a:effectStyle>
-        <a:effectStyle><a:effectLst/></a:effectStyle>
-      </a:effectStyleLst>
-      <a:bgFillStyleLst>{flat}{flat}{flat}</a:bgFillStyleLst>
-    </a:fmtScheme>
-  </a:themeElements>
-</a:theme>
