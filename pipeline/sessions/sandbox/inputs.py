@@ -16,7 +16,7 @@ from pipeline.sessions.library import Library
 def files_for(library: Library, source: str) -> Iterator[tuple[str, bytes]]:
     """A page's own bytes hold its comments, a Word file's its deleted text, an export's other chats."""
     kind = suffix(source)
-    if kind in (*PICTURES, ".txt", *SUFFIXES) and not chats.kind_of(library.reads, file_of(source)):
+    if kind in (*PICTURES, ".txt", *SUFFIXES) and chats.kind_of(library.reads, file_of(source)) == "other":
         data = library.reads.read(source) or b""
         yield from _workbook(source, data) if kind in WORKBOOKS else [(source, data)]
     else:

@@ -101,7 +101,7 @@ class _Bench:
             raise Refusal(f"{script} is not a script; `read_skill_file` reads it")
         if any("\0" in word or len(word) > 10_000 for word in call.args) or len(call.args) > 1000:
             raise Refusal("an argument is too long, or is not text; pass it in `files`")
-        command = [*interpreter, Path("skills", skill.name, script), *call.args]
+        command: list[str | Path] = [*interpreter, Path("skills", skill.name, script), *call.args]
         written = {name: text.encode() for name, text in call.files.items()}
         return self._run(command, " ".join([*call.args, *call.files.values()]), written)
 
