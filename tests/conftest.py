@@ -39,6 +39,9 @@ class Project:
         personal = ("WIKIBAKE_MODEL", "ANTHROPIC_", "OPENAI_", "OLLAMA_", "SOURCE_DATE_EPOCH", "GITHUB_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(personal)}
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every run compiles the package again
+        # No test sees the developer's own skills; downloaded models are shared, being large.
+        self.env.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
+        self.env["HOME"] = self.env["USERPROFILE"] = str(root.parent / "home")
         self.env |= {"PYTHONPATH": str(CHECKOUT), "WIKIBAKE_DEBUG": "1", "PYTHONIOENCODING": "utf-8"}
 
     def __truediv__(self, name):
