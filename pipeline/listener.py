@@ -7,12 +7,15 @@ from msgspec import Struct
 
 from pipeline.diagnostics import Diagnostic
 
+Ending = Literal["written", "failed", "waiting"]
+Step = Literal["started", "calling", "failed try", "replied", "tool"] | Ending
+
 
 class Activity(Struct, frozen=True):
-    """One step of a running session. It ends as "written", "failed" or "waiting"."""
+    """One step of a running session."""
 
     session: str  # as the user is told of it
-    kind: Literal["started", "calling", "retrying", "replied", "tool", "written", "failed", "waiting"]
+    kind: Step
     subject: str = ""  # the model, or the tool
     detail: str = ""  # why it runs, the tool's arguments, or what went wrong
     tokens: int = 0  # so far

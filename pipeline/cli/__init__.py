@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import pipeline
-from pipeline.cli import building, reading
+from pipeline.cli import building, reading, skills, tracing
 
 app = typer.Typer(
     help="make for a knowledge base: recipes turn a wiki into PDF, Word, PowerPoint, Excel and HTML.",
@@ -20,7 +20,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (building.build, building.export, reading.show, reading.search, building.clean):
+for command in (
+    building.build,
+    building.export,
+    reading.show,
+    reading.search,
+    skills.skills,
+    tracing.trace,
+    building.clean,
+):
     app.command()(command)
 
 

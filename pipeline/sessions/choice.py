@@ -42,8 +42,14 @@ def choose(session: Session, recipe: Recipe, settings: Settings, options: Option
         (settings.model, Place(settings.at.path, settings.lines.get("model", 0))),
     ):
         if names := [name.strip() for text in written for name in text.split(",") if name.strip()]:
-            return tuple(_resolve(name, settings, at) for name in names)
+            return tuple(_priced(_resolve(name, settings, at), name, settings) for name in names)
     return (Choice("local", _filled(Model(api="local", name=LOCAL_REPOSITORY)), named=False),)
+
+
+def _priced(choice: Choice, name: str, settings: Settings) -> Choice:
+    names = (name, choice.label, choice.model.name)
+    price = choice.model.price or next(filter(None, map(settings.prices.get, names)), None)
+    return replace(choice, model=replace(choice.model, price=price))
 
 
 def _resolve(name: str, settings: Settings, at: Place) -> Choice:

@@ -81,3 +81,15 @@ class Written(Struct, frozen=True):
 
     sections: tuple[Section, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
+
+
+class Halt(BaseException):
+    """A session stops here, and a later build takes it up. No other model would do better.
+
+    Not an Exception, so that no tool's or fall-back's handler takes it for a failure. It has no diagnostics
+    if the build was interrupted.
+    """
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics

@@ -3,28 +3,31 @@
 from collections import deque
 from functools import cached_property
 from graphlib import TopologicalSorter
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pipeline.diagnostics import Diagnostic, explain_failure
+from pipeline.diagnostics import Diagnostic, Problem, explain_failure
 from pipeline.engine import Reads
-from pipeline.listener import Listener
+from pipeline.listener import Ending, Listener
 from pipeline.options import Options
 from pipeline.recipe.schema import Settings
-from pipeline.sessions.choice import choose
+from pipeline.sessions.choice import Choice, choose
 from pipeline.sessions.findings import findings
 from pipeline.sessions.library import Library
 from pipeline.sessions.lock import Entry, LockFile
-from pipeline.sessions.model import Assignment, Section, Written
+from pipeline.sessions.model import Assignment, Halt, Section, Spent, State, Written
 from pipeline.sessions.questions import Questions
 from pipeline.sessions.tasks import Task, tasks_of
 from pipeline.sessions.verdict import judge
-from pipeline.sessions.workers import Workers
+from pipeline.sessions.workers import Workers, interrupted_by_sigterm
 
 if TYPE_CHECKING:
+    from pipeline.sessions.budget import Ledger
+    from pipeline.sessions.line import Line
     from pipeline.sessions.switchboard import Switchboard
+    from pipeline.sessions.writer import Writer
 
 AT_ONCE = 8
 _GRACE = 3  # seconds that an interrupted build gives the replies that are under way
@@ -37,6 +40,12 @@ class _Outcome(Struct, frozen=True):
     entry: Entry | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
     withheld: bool = False
+    unfinished: Section | None = None  # it ran, and has no text
+
+
+def _billed(section: Section, spent: Spent) -> Section:
+    tokens = {"input_tokens": spent.input_tokens, "output_tokens": spent.output_tokens}
+    return replace(section, spent=spent, dollars=spent.dollars, **tokens)
 
 
 def write(
@@ -44,7 +53,8 @@ def write(
 ) -> dict[str, Written]:
     """Bring lock/ up to date as far as the options allow, and say what each recipe has to publish."""
     stage = _Stage(reads, assignments, settings, options, listener)
-    stage.run()
+    with interrupted_by_sigterm():
+        stage.run()
     return {assignment.name: stage.written(assignment) for assignment in assignments}
 
 
@@ -58,6 +68,7 @@ class _Stage:
         listener: Listener,
     ) -> None:
         self.root, self.settings, self.options, self.listener = reads.engine.root, settings, options, listener
+        self.engine = reads.engine
         self.recipes = {assignment.name: assignment.recipe for assignment in assignments}
         self.libraries = {assignment.name: Library(reads, assignment) for assignment in assignments}
         self.tasks = {(task.recipe, task.key): task for each in assignments for task in tasks_of(each)}
@@ -69,6 +80,12 @@ class _Stage:
         from pipeline.sessions.switchboard import Switchboard
 
         return Switchboard(self.root, self.listener)
+
+    @cached_property
+    def ledger(self) -> "Ledger":
+        from pipeline.sessions.budget import Ledger
+
+        return Ledger(self.settings)
 
     def run(self) -> None:
         order: TopologicalSorter[_Id] = TopologicalSorter()
@@ -98,6 +115,9 @@ class _Stage:
                 self.board.stopping.set()
                 self.workers.wait(_GRACE)
                 self.listener.progress("Writing", len(self.tasks), len(self.tasks))
+                if order.is_active():
+                    spent = self.ledger.build.spent
+                    self.listener.say(f"Interrupted after {spent}; the next build resumes from here.")
 
     def begin(self, task: Task) -> _Outcome | None:
         """None if the task is now running."""
@@ -119,30 +139,51 @@ class _Stage:
             section = self.section(task, verdict.state, verdict.reason)
             return self.outcome(section, verdict.entry, verdict.diagnostics)
 
-        from pipeline.sessions.line import Line
         from pipeline.sessions.writer import Writer
 
         writer = Writer(questions)
         section = self.section(task, "would run" if options.dry_run else "written", verdict.reason)
         if options.dry_run:
-            usage, choice = writer.estimate(choices[0]), choices[0]
-            tokens = {"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
-            return _Outcome(replace(section, model=choice.label, dollars=choice.dollars(**tokens), **tokens))
-        line = Line(self.board, task, self.settings, options)
+            return self.estimate(task, section, choices[0], writer)
 
-        def work() -> _Outcome:
-            entry = writer.write(line, choices)
-            file.save(entry)
-            return self.outcome(section, entry)
+        from pipeline.sessions.line import Line
 
+        line = Line(self.engine, self.board, self.ledger, task, self.settings, options, questions.ask())
         self.listener.say(f"{task.name} is stale: {verdict.reason}")
         self.listener.progress("Writing", len(self.outcomes), len(self.tasks))
-        self.workers.start((task.recipe, task.key), work)
+        choices = line.start(verdict.reason, choices)
+        self.workers.start((task.recipe, task.key), lambda: self.work(section, writer, line, choices, file))
         return None
 
-    def section(
-        self, task: Task, state: Literal["fresh", "written", "stale", "would run"], reason: str
-    ) -> Section:
+    def work(
+        self, section: Section, writer: "Writer", line: "Line", choices: tuple[Choice, ...], file: LockFile
+    ) -> _Outcome:
+        """On the session's own thread."""
+        entry = None
+        try:
+            entry = line.finish(writer.write(line, choices))
+            file.save(entry)
+        except (Halt, Exception) as error:
+            halted = isinstance(error, Halt)
+            found = (
+                error.diagnostics if isinstance(error, Halt) else explain_failure(error, line.task.session.at)
+            )
+            state: Ending = "waiting" if {it.severity for it in found} == {"waiting"} else "failed"
+            said = "\n".join(map(str, found)) or "The build was interrupted."
+            line.end(state, said, resumable=halted or entry is not None or not isinstance(error, Problem))
+            return _Outcome(diagnostics=found, unfinished=_billed(replace(section, state=state), line.spent))
+        line.end("written")
+        return self.outcome(replace(section, spent=line.spent), entry)
+
+    def estimate(self, task: Task, section: Section, choice: Choice, writer: "Writer") -> _Outcome:
+        from pipeline.sessions.budget import cost, session_account
+
+        spent = cost(choice, writer.estimate(choice), estimated=True)
+        self.ledger.build.spent += spent
+        notes = tuple(session_account(task).overrun(spent))
+        return _Outcome(_billed(replace(section, model=choice.label), spent), diagnostics=notes)
+
+    def section(self, task: Task, state: State, reason: str) -> Section:
         words = task.session.id.replace("_", " ").replace("-", " ")
         return Section(
             session=task.session.id,
@@ -178,6 +219,8 @@ class _Stage:
         outcomes = [self.outcomes[task.recipe, task.key] for task in tasks]
         sections = tuple(outcome.section for outcome in outcomes if outcome.section)
         diagnostics = list(dict.fromkeys(found for outcome in outcomes for found in outcome.diagnostics))
+        if self.options.dry_run and "ledger" in vars(self):
+            diagnostics += self.ledger.build.overrun(self.ledger.build.spent)
         # An empty document is of no use, except to replace one that holds what is now private.
         sound = all(found.severity in ("note", "warning") for found in diagnostics)
         if self.options.keep_stale and sound and not any(outcome.withheld for outcome in outcomes):
@@ -187,4 +230,5 @@ class _Stage:
                     message = f"{assignment.name} has no text to publish yet"
                     diagnostics.append(Diagnostic(output.at, message, "run `wikibake build`", "waiting"))
                     break
-        return Written(sections, tuple(diagnostics))
+        unfinished = tuple(outcome.unfinished for outcome in outcomes if outcome.unfinished)
+        return Written(sections + unfinished, tuple(diagnostics))

@@ -2,30 +2,29 @@
 
 import os
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import assert_never
 
-from msgspec.structs import replace
-
 from pipeline.diagnostics import Problem, problem
-from pipeline.document.secrets import mask
 from pipeline.listener import Listener
 from pipeline.sessions.choice import Choice
+from pipeline.sessions.model import Halt
 from pipeline.sessions.providers.protocol import Fault, Provider, Reply, Request
 from pipeline.sessions.tokens import fewest_tokens
 
 _PAUSES = (0.5, 1.0, 2.0)  # seconds before each further try
 _LONGEST_PAUSE = 60
+_MOST_LOST = 8  # calls in a row; fewer may be the fault of their own requests
 _SMALLEST_WINDOW = 2048
 
-
-class Stopped(Exception):
-    """The build was interrupted."""
+# Makes one try, with whatever must be done around it.
+Attempt = Callable[[Provider, Request], Reply]
 
 
 class Switchboard:
-    """Every call to a model goes through `call`, from any thread."""
+    """Sessions reach it through their own Line, from any thread."""
 
     def __init__(self, root: Path, listener: Listener) -> None:
         self.listener = listener
@@ -33,15 +32,16 @@ class Switchboard:
         self.ailing: set[str] = set()  # models whose retries ran out
         self.toolless: set[str] = set()  # models whose server refuses tools
         self._root = root
+        self._lost: Counter[str] = Counter()  # by model, calls in a row whose retries ran out
         self._providers: dict[str, Provider | Problem] = {}
         self._connecting: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
-    def call(self, choice: Choice, request: Request) -> Reply:
+    def call(self, choice: Choice, request: Request, attempt: Attempt) -> Reply:
         """Raises Fault if this request failed, and Problem if the model is of no use to any."""
-        request, pauses = masked(request), iter(_PAUSES)
+        pauses = iter(_PAUSES)
         while not self.stopping.is_set():
             try:
-                reply = self._provider(choice).complete(request)
+                reply = attempt(self._provider(choice), request)
             except Fault as fault:
                 passing = fault.kind in ("passing", "unreachable")
                 if passing and fault.wait <= _LONGEST_PAUSE and (pause := next(pauses, 0)):
@@ -49,14 +49,16 @@ class Switchboard:
                     continue
                 if passing:
                     self.ailing.add(choice.label)
-                if fault.kind not in ("unreachable", "unusable"):
+                    self._lost[choice.label] += 1
+                if fault.kind not in ("unreachable", "unusable") and self._lost[choice.label] < _MOST_LOST:
                     raise
                 down = problem(choice.model.at, f"{choice.label} {fault.message}", fault.hint)
                 self._providers[choice.label] = down
                 raise down from None
+            self._lost[choice.label] = 0
             _refuse_truncation(request, reply)
             return reply
-        raise Stopped
+        raise Halt
 
     def _provider(self, choice: Choice) -> Provider:
         with self._connecting[choice.label]:
@@ -95,12 +97,6 @@ class Switchboard:
                 return Embedded(obtain(choice, self._root, self.listener), model, self.stopping)
             case _:
                 assert_never(model.api)
-
-
-def masked(request: Request) -> Request:
-    """The model's own replies go back as they came: some are signed."""
-    messages = (it if isinstance(it, Reply) else replace(it, text=mask(it.text)) for it in request.messages)
-    return replace(request, system=mask(request.system), messages=tuple(messages))
 
 
 def _refuse_truncation(request: Request, reply: Reply) -> None:

@@ -1,8 +1,11 @@
 """Threads for model calls, which an interrupt does not have to wait for."""
 
+import os
+import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Generic, TypeVar
 
@@ -46,3 +49,24 @@ class Workers(Generic[K, T]):
         deadline = time.monotonic() + seconds
         for thread in self._running.values():
             thread.join(max(deadline - time.monotonic(), 0))
+
+
+@contextmanager
+def interrupted_by_sigterm() -> Iterator[None]:
+    """A cancelled CI job then unwinds as Ctrl-C does, and keeps the replies that are about to arrive."""
+    process = os.getpid()
+
+    def stop(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        if os.getpid() != process:  # a worker process that was forked meanwhile
+            signal.raise_signal(number)
+        raise SystemExit(128 + number)
+
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

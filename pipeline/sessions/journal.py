@@ -1,0 +1,130 @@
+"""The replies that an unfinished session has paid for, so that running it again costs nothing up to there.
+
+A session resumes by starting over: each request that it makes again is answered from here. Only digests of
+requests are kept, because a session that waits has its journal in lock/, which holds no source text.
+"""
+
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pipeline.atomic import write_atomically
+from pipeline.diagnostics import Place, problem
+from pipeline.engine.store import digest_of
+from pipeline.recipe.schema import STANDING_TOOLS
+from pipeline.sessions.model import Spent
+from pipeline.sessions.providers.protocol import Message, Reply, Request, ToolResult
+from pipeline.sessions.tasks import Task
+
+VERSION = 1
+
+# Code, the web and MCP servers may answer otherwise each time, which is no reason to pay again.
+_STEADY_TOOLS = (*STANDING_TOOLS, "ask_user")
+
+
+class _Paid(Struct, frozen=True):
+    model: str
+    reply: Reply
+
+
+class _Kept(Struct, frozen=True, kw_only=True):
+    version: int
+    basis: str = ""
+    earlier: tuple[str, ...] = ()
+    spent: Spent = Spent()
+    replies: dict[str, _Paid] = {}
+
+
+class _Versioned(Struct):
+    version: int
+
+
+class Journal:
+    """`basis` is a digest of what the session is written from; `answered`, the keys of answered questions."""
+
+    def __init__(self, root: Path, cache: Path, task: Task, basis: str, answered: tuple[str, ...]) -> None:
+        self._parked_at = Place(task.path.removesuffix(".md") + ".journal.json")
+        self._parked = root / self._parked_at.path
+        self._local = cache / "journals" / task.recipe / f"{task.key}.json"
+        found = [kept for kept in (self._load_local(), self._load_parked()) if kept]
+        same = [kept for kept in found if kept.basis == basis]
+        self._basis = basis
+        # Answers given since it began came as tool results, and must again, or every request would differ.
+        self.earlier = same[-1].earlier if same else answered
+        self.models = {paid.model for kept in same for paid in kept.replies.values()}
+        # Over all the builds that have tried it.
+        self.spent = max((kept.spent for kept in found), key=lambda spent: spent.tokens, default=Spent())
+        self._replies = {key: paid for kept in found for key, paid in kept.replies.items()}
+        self._used: dict[str, _Paid] = {}
+        self._repeats: Counter[str] = Counter()
+
+    def key(self, model: str, request: Request) -> str:
+        """A request that is made twice in one session has two keys."""
+        steady: set[str] = set()
+        messages: list[Message] = []
+        for message in request.messages:
+            if isinstance(message, Reply):
+                steady = {call.id for call in message.calls if call.name in _STEADY_TOOLS}
+            elif isinstance(message, ToolResult) and message.call not in steady:
+                message = replace(message, text=self._basis)
+            messages.append(message)
+        digest = digest_of(msgspec.json.encode((model, replace(request, messages=tuple(messages)))))[:32]
+        self._repeats[digest] += 1
+        return f"{digest}-{self._repeats[digest]}"
+
+    def replay(self, key: str) -> Reply | None:
+        if paid := self._replies.get(key):
+            self._used[key] = paid
+        return paid.reply if paid else None
+
+    def keep(self, key: str, model: str, reply: Reply) -> None:
+        self._replies[key] = self._used[key] = _Paid(model, reply)
+        self.save()
+
+    def save(self) -> None:
+        if self.spent.tokens:
+            self._write(self._local, self._replies)
+
+    def park(self) -> None:
+        """Move it to lock/, for a wait that may outlast this checkout."""
+        self._write(self._parked, self._used)
+        self._local.unlink(missing_ok=True)
+
+    def forget_replies(self) -> None:
+        """When they are themselves why the session failed. What they cost is not forgotten."""
+        self._replies = {}
+        self.save()
+        self._parked.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        """When the text is in the lock."""
+        self._parked.unlink(missing_ok=True)
+        self._local.unlink(missing_ok=True)
+
+    def _write(self, file: Path, replies: dict[str, _Paid]) -> None:
+        kept = _Kept(
+            version=VERSION, basis=self._basis, earlier=self.earlier, spent=self.spent, replies=replies
+        )
+        write_atomically(file, msgspec.json.format(msgspec.json.encode(kept)) + b"\n", durable=True)
+
+    def _load_local(self) -> _Kept | None:
+        try:
+            kept = msgspec.json.decode(self._local.read_bytes(), type=_Kept)
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            return None
+        return kept if kept.version <= VERSION else None
+
+    def _load_parked(self) -> _Kept | None:
+        try:
+            data = self._parked.read_bytes()
+            if msgspec.json.decode(data, type=_Versioned).version > VERSION:
+                raise problem(self._parked_at, "was written by a newer wikibake", "upgrade wikibake")
+            return msgspec.json.decode(data, type=_Kept)
+        except FileNotFoundError:
+            return None
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            hint = "restore it from version control; or delete it, and the session starts over"
+            raise problem(self._parked_at, f"is damaged: {error}", hint) from None
