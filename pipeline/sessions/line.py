@@ -49,7 +49,7 @@ class Line:
         self._account = session_account(task)  # replays count, so that a limit holds across builds
         self._trace = trace.Trace(engine.store.folder / trace.FOLDER / task.recipe / f"{task.key}.jsonl")
         self._traced: Fault | None = None
-        self._resumable = False  # the last call failed for a reason that may pass
+        self._resumable = True  # false while a failure would be the last reply's own fault
 
     @property
     def turns_left(self) -> int:
@@ -83,19 +83,18 @@ class Line:
         else:
             reply = self._pay(choice, request)
             self.journal.keep(key, choice.label, reply)
-        self._resumable = False
+        self._resumable = bool(reply.calls and request.tools) and reply.stop != "refused"
         self._tell("replied", choice.label)
         for call in reply.calls:
             self._tell("tool", call.name, call.arguments)
         return reply
 
     def finish(self, entry: lock.Entry) -> lock.Entry:
-        """With all that it cost, and the answers that it rests on."""
-        spent, asked = self.journal.spent, entry.record.asked
-        if "ask_user" in self.task.session.tools:
-            asked = asked | {"answers": self.interview.finish()}
-        tokens = {"input_tokens": spent.input_tokens, "output_tokens": spent.output_tokens}
-        return replace(entry, record=replace(entry.record, asked=asked, dollars=spent.dollars, **tokens))
+        """With the answers that it rests on."""
+        if "ask_user" not in self.task.session.tools:
+            return entry
+        asked = entry.record.asked | {"answers": self.interview.finish()}
+        return replace(entry, record=replace(entry.record, asked=asked))
 
     def end(self, state: Ending, message: str = "", *, resumable: bool = False) -> None:
         message = self._keys.text(message)

@@ -74,6 +74,7 @@ class Section(Struct, frozen=True, kw_only=True):
     dollars: float | None = None  # None if the model has no price
     checks: dict[str, int] = {}
     spent: Spent = Spent()  # in this build alone
+    inputs: tuple[str, ...] = ()  # every file that it was written from
 
 
 class Written(Struct, frozen=True):

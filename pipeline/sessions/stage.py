@@ -18,7 +18,7 @@ from pipeline.sessions.findings import findings
 from pipeline.sessions.library import Library
 from pipeline.sessions.lock import Entry, LockFile
 from pipeline.sessions.model import Assignment, Halt, Section, Spent, State, Written
-from pipeline.sessions.questions import Questions
+from pipeline.sessions.questions import Questions, origins
 from pipeline.sessions.tasks import Task, tasks_of
 from pipeline.sessions.verdict import judge
 from pipeline.sessions.workers import Workers, interrupted_by_sigterm
@@ -209,6 +209,7 @@ class _Stage:
             output_tokens=record.output_tokens,
             dollars=record.dollars,
             checks=record.checks,
+            inputs=tuple(origins(record)),
         )
         # Whoever edited the text has read it, and taken it over.
         found = () if entry.edited else findings(section.path, record.checks)
