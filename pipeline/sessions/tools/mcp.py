@@ -26,6 +26,7 @@ from pipeline.sessions.tools.toolbox import Context, Refusal, Tool
 
 _KEEPER = Path(__file__).with_name("mcp_keeper.py")
 _LONGEST_NAME = 64  # that every API takes
+_LONGEST_ERROR = 2000  # characters
 _SHORTEST_SECRET = 8  # a shorter value is a switch or a number, and would match innocent text
 
 # The library logs a traceback for each stray line that a server prints.
@@ -109,14 +110,14 @@ class _Connection:
             result = self._portal.call(ask)
         except Exception as error:
             if isinstance(error, MCPError) and error.code != types.CONNECTION_CLOSED:
-                raise Refusal(self.masked(error.message)) from None
+                raise Refusal(self.masked(error.message)[:_LONGEST_ERROR]) from None
             raise self._failed(f"failed in {tool}", error) from None
         parts = [_text(part) for part in result.content]
         if not parts and result.structured_content is not None:
             parts = [json.dumps(result.structured_content, ensure_ascii=False)]
         text = self.masked("\n\n".join(parts)) or "(It returned nothing.)"
         if result.is_error:
-            raise Refusal(text)
+            raise Refusal(text[:_LONGEST_ERROR])
         context.show(offered, text)
         return text
 

@@ -9,7 +9,6 @@ from msgspec import Meta, Struct
 
 from pipeline.diagnostics import Problem, did_you_mean, problem
 from pipeline.ingest.pages import suffix
-from pipeline.recipe.load import recipe
 from pipeline.sessions import skills
 from pipeline.sessions.handover import Handover
 from pipeline.sessions.products import MOST_FILES, name_fault
@@ -47,8 +46,7 @@ class Script(Struct):
 
 
 def tools(context: Context, name: str) -> Iterator[Tool]:
-    session, reads = context.task.session, context.library.reads
-    folder = reads.engine.folder
+    session, folder = context.task.session, context.library.reads.engine.folder
     private = [folder.root, *(other.root for other in folder.mounts.values())]
     sandbox = Sandbox(context.settings.sandbox, private)
     context.closing.callback(sandbox.close)
@@ -56,7 +54,7 @@ def tools(context: Context, name: str) -> Iterator[Tool]:
         sandbox.probe()
     except Unavailable as reason:
         raise problem(session.place("tools"), f"{name} needs a sandbox: {reason}", _GET_ONE) from None
-    outputs = reads.ask(recipe, session.at.path).outputs if session.at.path else ()
+    outputs = context.library.recipe.outputs
     wanted = [each.file for each in outputs if each.file and session.id in (each.from_ or [session.id])]
     values = {"limits": sandbox.limits, "item": context.task.item, "needs": session.needs, "wanted": wanted}
     bench = _Bench(context, sandbox, name)
@@ -125,7 +123,8 @@ class _Bench:
             if "No such file" in outcome.output:
                 lines.append(f"The sources here: {_some([f for it in self._given.values() for f in it])}")
                 lines += self._unreadable.values()
-            raise Refusal("\n".join([*lines, failure]))
+            # No Refusal: what it printed is data, may be long, and is how a mistake gets mended.
+            return "\n".join([*lines, failure])
         context.show(self._tool, outcome.output)
         return "\n".join(lines)
 

@@ -58,7 +58,7 @@ def _fetch(context: Context, call: Fetch) -> str:
     except TimeoutError:
         raise Refusal(f"it did not arrive within {web.seconds:g} seconds") from None
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        raise Refusal(f"it could not be fetched: {str(error) or type(error).__name__}") from None
+        raise Refusal(f"it could not be fetched: {str(error)[:200] or type(error).__name__}") from None
     except Problem as error:
         raise Refusal(f"it {error.diagnostics[0].message}") from None
     if not text.strip():
@@ -105,7 +105,8 @@ async def _get(url: httpx2.URL, address: str) -> _Download | httpx2.URL:
         if response.has_redirect_location:
             return url.join(response.headers["location"])
         if not response.is_success:
-            raise Refusal(f"the server answered {response.status_code} {response.reason_phrase}")
+            status = response.status_code
+            raise Refusal(f"the server answered {status} {httpx2.codes.get_reason_phrase(status)}")
         data = bytearray()
         async for chunk in response.aiter_bytes():
             data += chunk
@@ -125,7 +126,7 @@ def _read(context: Context, got: _Download) -> tuple[str, str]:
         text = "".join(each.text for each in passages) if any(not it.wordless for it in passages) else ""
         return "" if parsed.title in ("web", "web.pdf") else parsed.title, text
     if not _TEXT.fullmatch(kind):
-        raise Refusal(f"it is {kind}; only web pages, PDFs and text can be read")
+        raise Refusal(f"it is {kind[:80]}; only web pages, PDFs and text can be read")
     _, text = html_to_unicode(got.content_type, got.data)
     if "html" not in kind and (kind or not text.lstrip().startswith("<")):
         return "", clean(text)
