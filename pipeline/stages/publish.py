@@ -118,7 +118,9 @@ def _artifact(
         )
         for piece in pieces
     )
-    paths = list(dict.fromkeys([*task.sources, *sorted(reads.engine.beneath([question_for(target)])[1])]))
+    read = {path for section in run.result.sessions.get(task.name, ()) for path in section.inputs}
+    read.update(reads.engine.beneath([question_for(target)])[1])
+    paths = list(dict.fromkeys([*task.sources, *sorted(read)]))
     digests = [None if it.failed else it.value for it in reads.answers(file_digest, map(file_of, paths))]
     chat = next(filter(None, (conversation(reads, path) for path in task.sources)), None)
     sections = sections_in(run, task, output)
