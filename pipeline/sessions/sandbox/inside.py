@@ -30,8 +30,9 @@ def main(order: dict[str, Any]) -> None:
     with tarfile.open(fileobj=sys.stdin.buffer, mode="r|") as archive:
         for member in archive:
             if content := archive.extractfile(member):
-                Path(member.name).parent.mkdir(parents=True, exist_ok=True)
-                Path(member.name).write_bytes(content.read())
+                with suppress(OSError):  # its folder's name has since gone to a source
+                    Path(member.name).parent.mkdir(parents=True, exist_ok=True)
+                    Path(member.name).write_bytes(content.read())
     child = subprocess.Popen(
         order["command"],
         env=order["environment"],
