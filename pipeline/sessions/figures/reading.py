@@ -1,0 +1,212 @@
+"""Finding the figures in a text, each with every way that it may be meant."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from pipeline.document.data.numbers import spellings
+from pipeline.sessions.figures import numerals
+from pipeline.sessions.figures.dates import Date, dates
+from pipeline.sessions.figures.vocabulary import SCALES, UNITS, any_of
+
+Hedge = Literal["", "about", "over", "under"]
+ONE = Decimal(1)
+
+_NUMBER = re.compile(
+    rf"(?P<clock>(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d))"
+    rf"|(?P<fraction>(?<![a-z])(?:an?|one|two|three|four|nine)[- ](?:{any_of(numerals.PARTS)})s?(?= of\b)"
+    rf"|(?<![a-z])(?:two[- ]thirds|three[- ]quarters|one-third)|[二三四五六七八九十]分之[一二三四五六七八九])"
+    rf"|(?P<share>[百千]分之 ?)?(?:(?P<chinese>{numerals.CHINESE}|(?<=分之)百)"
+    r"|(?P<digits>(?:(?<![\w.)])\.)?(?:\d{1,3}(?: \d{3}(?!\d))+|\d+)(?:[.,'’]\d+)*)(?P<power>e[-+]?\d\d?\b)?"
+    rf"|(?P<english>{numerals.ENGLISH}))",
+    re.IGNORECASE,
+)
+_AFTER = re.compile(
+    rf"\)?(?P<more>[多余餘])?(?:[- ]?(?!千[米克瓦]|百分)(?P<scale>{any_of(SCALES)})(?:(?<=[a-z]{{4}})s)?(?![a-z]))?"
+    rf"(?P<plus>[多余餘+])?(?:[- ]?(?P<unit>{any_of(UNITS)})(?:(?<![a-z])|s?(?![a-z])))?",
+    re.IGNORECASE,
+)
+_BEFORE = re.compile(
+    r"(?:(?P<about>about|around|roughly|approximately|approx\.|circa|some|close to|[~≈约約]|大概)"
+    r"|(?P<over>over|more than|above|at least|exceed\w*|>|超过|超過|逾|超)"
+    r"|(?P<under>nearly|almost|under|less than|fewer than|below|<|近|不到|不足))? ?"
+    r"(?P<minus>(?<![\w%)-])(?<![\d%] )[-–](?! )|minus |negative |负)?(?P<open>\()?"
+    r"(?:(?P<currency>[$€£¥₹]|(?<![a-z])(?:us\$|usd|eur|gbp|rmb|cny|jpy|inr|rs)) ?(?P<inner>[-(])?)?$",
+    re.IGNORECASE,
+)
+_REACH = 24  # characters before a number in which a word may bear on it
+_JOINED = re.compile(r"(?i) ?(?:[-–—~至到]|to|and|or) ?[$€£¥]?")
+_CONTINENTAL = re.compile(r"(?<![\d,])\d+,\d\d?(?![\d,])|\d\.\d{3} ?€|\b(?:und|der|les|des|los|una|het|não|della)\b")
+# What numbers a part of a document, or names a thing, states no amount.
+_LABEL = re.compile(
+    r"(?:(?i:\b(?:step|figure|fig\.|table|chart|section|chapter|part|phase|stage|slide|option|appendix|item|"
+    r"page|question|priority|tier|level|note|risk|finding|recommendation|requirement|goal|scenario))"
+    r" |[第图圖表#§]|步骤|阶段|方案|星期|周|週|(?<![A-Za-z])(?:[A-Z]{1,5}-?|v))$"
+)
+_COUNTED = re.compile(r"[个個人名位次件家台辆艘条项座只份张本所间种倍度岁户套批起例股页层点點]")
+_ROUGHLY = re.compile("左右|上下| or so")
+
+
+class Amount(Struct, frozen=True):
+    value: Decimal  # never negative; with its scale, in the unit that it was written in
+    step: Decimal  # what its last digit is worth
+    unit: str = ""  # a key of UNITS
+    scaled: bool = False
+
+
+class Figure(Struct):
+    start: int
+    end: int
+    written: str
+    amounts: tuple[Amount, ...] = ()
+    dates: tuple[Date, ...] = ()
+    literal: str = ""  # a time or a version, which is right only as it is
+    pieces: tuple["Figure", ...] = ()  # `3 100` may be two figures
+    hedge: Hedge = ""
+    minus: bool = False
+    bracketed: bool = False
+    year: bool = False
+    idle: bool = False  # it may bear a figure out, but need not be borne out itself
+
+
+def read(text: str) -> list[Figure]:
+    """`text` is `as_seen`."""
+    found = []
+    rest, done = [], 0
+    for match, ways in dates(text):
+        start, end = match.span()
+        idle = not (ways[0][0] or ways[0][2])  # a month alone
+        found.append(Figure(start, end, match[0], dates=tuple(ways), idle=idle))
+        if start >= done:
+            rest += [text[done:start], "\0" * (end - start)]
+            done = end
+    text = "".join([*rest, text[done:]])
+    continental = _CONTINENTAL.search(text) is not None
+    numbers = [figure for match in _NUMBER.finditer(text) for figure in _figures(match, continental)]
+    for first, second in zip(numbers, numbers[1:], strict=False):
+        if second.start - first.end < 8 and _JOINED.fullmatch(text, first.end, second.start):
+            _as_range(first, second)
+    return found + numbers
+
+
+def _figures(found: re.Match[str], continental: bool) -> Iterator[Figure]:
+    text, (start, end) = found.string, found.span()
+    if found["clock"]:
+        hour, minute = map(int, found[0].split(":")[:2])
+        hours = () if minute else tuple(Amount(Decimal(it), ONE) for it in (hour, hour % 12 or 12))
+        yield Figure(start, end, found[0], hours, literal=f"{hour % 12}:{minute}")
+    elif found["fraction"]:
+        share = Amount(_fraction(found[0].lower()) * 100, Decimal(4), "%")
+        yield Figure(start, end, found[0], (share,), literal=str(share.value))
+    elif found["english"]:
+        yield _in_context(found, start, end, [numerals.english(found["english"])])
+    elif found["chinese"]:
+        yield _in_context(found, start, end, [numerals.chinese(found["chinese"])])
+    else:
+        digits, offset = found["digits"], found.start("digits")
+        values = _values(digits, found["power"] or "", continental)
+        pieces = [
+            _in_context(found, offset + it.start(), offset + it.end(), _values(it[0], "", continental))
+            for it in (re.finditer(r"[^ ,'’]+", digits) if " " in digits or not values else ())
+        ]
+        if not values:
+            for piece in pieces:
+                piece.literal = text[piece.start : piece.end]
+            yield from pieces
+        else:
+            figure = _in_context(found, start, end, values)
+            figure.pieces = tuple(pieces)
+            yield figure
+
+
+def _fraction(words: str) -> Decimal:
+    if "分之" in words:
+        return numerals.chinese(words[-1])[0] / numerals.chinese(words[0])[0]
+    count, part = re.split("[- ]", words.removesuffix("s"))
+    return (numerals.english(count)[0] or ONE) / numerals.PARTS.get(part, 1)
+
+
+def _values(digits: str, power: str, continental: bool) -> list[tuple[Decimal, Decimal]]:
+    ways = spellings(re.sub(r"\d", "9", digits))
+    values = []
+    for mark in ways:
+        if mark == "point" or continental or len(ways) == 1:
+            point = "." if mark == "point" else ","
+            value = Decimal(re.sub(rf"[^\d{point}]", "", digits).replace(",", ".") + power)
+            values.append((value, Decimal(10) ** int(value.as_tuple().exponent)))
+    return list(dict.fromkeys(values))
+
+
+def _in_context(found: re.Match[str], start: int, end: int, values: list[tuple[Decimal, Decimal]]) -> Figure:
+    """With the sign, currency and hedge before it, and the scale and unit after."""
+    text, near = found.string, max(start - _REACH, 0)
+    before, after = _BEFORE.search(text, near, start), _AFTER.match(text, end)
+    assert before and after
+    number = text[start:end]
+    scale, unit = (after["scale"] or "").casefold(), (after["unit"] or "").casefold()
+    if unit == "成" and not (values and values[0][0] <= 10):
+        unit = ""
+    currency = (before["currency"] or "").casefold()
+    bare = not (scale or currency or found["share"]) and unit in ("", "年")
+    year = bare and len(number) == 4 and bool(values) and 1500 <= values[0][0] < 2200
+    year &= number.isdecimal() or (unit == "年" and not re.search(numerals.HAN_POWER, number))
+    unit = {"百": "%", "千": "‰"}[found["share"][0]] if found["share"] else "" if year else currency or unit
+    unit = unit if unit in UNITS else ""
+    factor = SCALES.get(scale, ONE)
+    amounts = [Amount(value * factor, step * factor, unit, step * factor > 1) for value, step in values]
+    if scale in UNITS and not unit:  # 5m is a length too
+        amounts += [Amount(value, step, scale) for value, step in values]
+    last = after.end() if scale or after["unit"] else end
+    figure = Figure(start, last, currency.upper() + text[start:last], tuple(amounts), year=year)
+    if text[max(start - 3, 0) : start].upper().strip().endswith(("FY", "CY")) and number.isdecimal():
+        figure.amounts, figure.year = (Amount(Decimal(f"20{number}"[-4:]), ONE),), True
+    elif year and text[end : end + 1] == "s":
+        figure.amounts, figure.year, figure.hedge = (Amount(values[0][0], Decimal(10)),), False, "over"
+    elif before["over"] or after["more"] or after["plus"]:
+        figure.hedge = "over"
+    elif before["under"] or before["about"] or _ROUGHLY.match(text, last):
+        figure.hedge = "under" if before["under"] else "about"
+    figure.minus = bool(before["minus"]) or before["inner"] == "-"
+    figure.bracketed = bool(before["open"]) or before["inner"] == "("
+    figure.written = "-" * figure.minus + figure.written
+    figure.idle = not figure.year and _is_idle(found, figure, number, bare and not unit)
+    return figure
+
+
+def _is_idle(found: re.Match[str], figure: Figure, number: str, bare: bool) -> bool:
+    text, start = found.string, figure.start
+    before, after = text[max(start - _REACH, 0) : start], text[figure.end : figure.end + 2]
+    if found["chinese"] and not found["share"]:
+        # Most numerals in Chinese are parts of words: 一般, 十分, 四川, 万一.
+        compound = len(number) > 1 and re.search(numerals.HAN_POWER, number) and number != "十一"
+        approximate = len(number) == 2 and not re.search(numerals.HAN_POWER, number)  # 两三个
+        counts = (not bare or _COUNTED.match(after)) and not approximate
+        if number == "一" or before[-1:] in tuple("几幾数數") or not (compound or counts):
+            return True
+        return before.endswith("第")
+    if not bare:
+        return False
+    if len(number) == 1 and after in ("st", "nd", "rd", "th"):
+        return True  # as "third" is
+    if found["english"] and (number.lower() in ("one", "zero") or f"{before[-4:]}{number}".lower() == "the two"):
+        return True
+    if found["digits"] and len(number) <= 2 and re.fullmatch(r"[(\[]?[)\]]", before[-1:].strip() + after[:1]):
+        return int(number) <= 9 if number.isdecimal() else False  # (1), [2] and 3)
+    short = re.fullmatch(r"0*\d\d?(?:\.\d\d?){0,3}|[a-z]{3,5}", number, re.IGNORECASE)
+    return bool(short and _LABEL.search(before))
+
+
+def _as_range(first: Figure, second: Figure) -> None:
+    """In `5 to 6 million` the first is in millions too, and in `2018-19` the second is a year."""
+    if not (first.amounts and second.amounts):
+        return
+    low, high = first.amounts[0], second.amounts[0]
+    if first.year and len(second.written) == 2 and second.written.isdecimal():
+        second.amounts += (Amount(low.value - low.value % 100 + high.value, ONE),)
+    elif not first.year and not low.scaled and (high.scaled or not low.unit):
+        after = re.search(rf"(?i)(?:{any_of(SCALES)})(?![a-z])", second.written) if high.scaled else None
+        factor = SCALES.get(after[0].casefold(), ONE) if after else ONE
+        first.amounts += (Amount(low.value * factor, low.step * factor, low.unit or high.unit, high.scaled),)
