@@ -1,33 +1,117 @@
-"""Holding a reply to what its session was shown."""
+"""Holding a reply to what its session was shown: check it, send it back, and leave out what still fails."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
-from pipeline.document.text import clean
+from pipeline.document.text import clean, plain
+from pipeline.document.write import to_markdown
 from pipeline.sessions.attribution import attribute
+from pipeline.sessions.checks.claims import Claim, Fate, claims_in, is_marked, revised, tree_of
+from pipeline.sessions.checks.examiner import Examiner, Failure, words_of
+from pipeline.sessions.checks.judging import Bench
+from pipeline.sessions.checks.references import References
 from pipeline.sessions.checks.rules import Rules, Seen
-from pipeline.sessions.checks.shown import Shown, check
+from pipeline.sessions.checks.shown import Shown
 from pipeline.sessions.conversation import Conversation
-from pipeline.sessions.markup import CITATION, citation_label, unwrap
+from pipeline.sessions.findings import LEFT_OUT, MARKED
+from pipeline.sessions.markup import CITATION, citation_label, parts, unwrap
+from pipeline.sessions.prompts import wording
 from pipeline.sessions.providers.protocol import Fault
 from pipeline.sessions.quoting import quote
 
-__all__ = ["Rules", "Seen", "Shown", "check", "checked", "citation_label"]
+__all__ = ["Rules", "Seen", "checked", "citation_label"]
+
+_REPAIRS = 2
+_NAMED, _EXCERPT = 40, 300  # failing claims in one message, and characters of each
+_REVERSING = re.compile("[\u202d\u202e]")  # they show digits in another order than they are read in
+_NEVER_KEPT = ("forbidden", "data", "link")  # a mark would not make these fit to publish
 
 
 def checked(
     conversation: Conversation, reply: str, seen: Callable[[], Seen], rules: Rules
 ) -> tuple[str, Counter[str]]:
     """The text to lock, and its counts. `seen` is asked after each reply, since tools may add to it."""
-    counts: Counter[str] = Counter()
-    if not (text := clean(unwrap(reply))):
+    if not (text := _document(reply)):
         raise Fault("rejected", "gave an empty reply", "build again, or reword the prompt")
-    now = seen()
-    if rules.small:
-        text = attribute(text, now.documents, now.prompt, counts)
-        if counts["sentences_removed"] and not CITATION.search(text):
-            text = quote(conversation, now.documents, now.prompt)
-            counts["sentences_quoted"] = len(text.splitlines())
-    if not (text := check(text, Shown(now.documents, now.pictures), counts)):
+    bench = Bench(rules)
+    review = _Review(text, seen(), rules, bench)
+    repairs = 0
+    while repairs < _REPAIRS and (complaint := review.complaint()):
+        repairs += 1
+        try:
+            text = _document(conversation.ask(complaint))
+        except Fault as fault:
+            if fault.kind not in ("too long", "rejected"):
+                raise
+            break  # the text in hand is paid for, and most of it may be sound
+        if text:
+            review = _Review(text, seen(), rules, bench)
+    text, counts = review.settled()
+    if rules.small and (counts["sentences_removed"] or counts[LEFT_OUT]) and not CITATION.search(text):
+        if not counts[MARKED]:
+            picked = quote(conversation, seen().documents, seen().prompt)
+            text, more = _Review(picked, seen(), rules, bench, cited=True).settled()
+            counts += more + Counter(sentences_quoted=len(text.splitlines()))
+    if not text and not counts[LEFT_OUT]:
         raise Fault("rejected", "wrote nothing that the sources bear out", "reword the prompt")
-    return f"{text}\n", counts
+    counts["repairs"] = repairs
+    counts["citations"] = sum(len(CITATION.findall(piece)) for part, piece in parts(text) if part == "prose")
+    # A file with nothing in it would count as never written, and be paid for on every build.
+    return f"{text or '<!-- Nothing passed the checks. -->'}\n", counts
+
+
+def _document(reply: str) -> str:
+    return _REVERSING.sub("", clean(unwrap(reply)))
+
+
+class _Review:
+    """One reply, and what is wrong with it."""
+
+    def __init__(self, text: str, seen: Seen, rules: Rules, bench: Bench, *, cited: bool = False) -> None:
+        self._rules, self._counts = rules, Counter[str]()
+        shown = Shown(seen)
+        if rules.small and not cited:
+            text = attribute(text, shown.documents, seen.prompt, self._counts)
+        self._text = shown.with_labels(text).strip()
+        self._blocks = tree_of(rules.path, self._text)
+        self._examiner = Examiner(rules, shown, References(rules, shown, seen.made, self._blocks))
+        claims = claims_in(self._blocks)
+        self._failures = {claim: found for claim in claims if (found := self._examiner.failures(claim))}
+        self._failures |= bench.failures([it for it in claims if it not in self._failures], shown)
+
+    def complaint(self) -> str:
+        """What to tell the model; empty if there is nothing that it could mend."""
+        failing = [
+            (" ".join(_excerpt(claim).split())[:_EXCERPT], messages)
+            for claim, failures in reversed(self._failures.items())
+            if (messages := [it.message for it in failures if it.check != "unjudged"])
+            and not (is_marked(claim) and self._fate(failures) == "mark")
+        ]
+        if not failing:
+            return ""
+        more = max(len(failing) - _NAMED, 0)
+        mark = self._rules.unverified == "mark"
+        return wording("repair", failing=failing[:_NAMED], more=more, mark=mark, small=self._rules.small)
+
+    def settled(self) -> tuple[str, Counter[str]]:
+        """As the model wrote it, unless something has to be left out or marked."""
+        counts = self._counts + Counter(read_in_pictures=len(self._examiner.unread))
+        if not self._failures:
+            return self._text, counts
+
+        def fate(claim: Claim) -> Fate:
+            if not (failures := self._failures.get(claim)):
+                return "keep"
+            counts[MARKED if self._fate(failures) == "mark" else LEFT_OUT] += 1
+            counts.update({f"failed_{failure.check}" for failure in failures})
+            return self._fate(failures)
+
+        return to_markdown(revised(self._blocks, fate)).strip(), counts
+
+    def _fate(self, failures: list[Failure]) -> Fate:
+        return "omit" if any(it.check in _NEVER_KEPT for it in failures) else self._rules.unverified
+
+
+def _excerpt(claim: Claim) -> str:
+    return plain(claim.inlines) or getattr(claim.block, "text", "") or words_of(claim)

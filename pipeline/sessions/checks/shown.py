@@ -1,61 +1,171 @@
-"""Holding a reply to what its session was shown. Nothing else may be cited or charted."""
+"""What a session was shown, by the names that it may be cited by."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container
+from functools import cached_property
 from pathlib import PurePosixPath
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from pipeline.sessions.evidence import Document
-from pipeline.sessions.markup import CITATION, citation_label, parts
+from pipeline.document import urls
+from pipeline.document.tree import Cite
+from pipeline.document.write import to_markdown
+from pipeline.sessions.attribution import citable
+from pipeline.sessions.checks.claims import is_marked, revised, tree_of
+from pipeline.sessions.checks.quotations import wording_of
+from pipeline.sessions.checks.rules import Seen
+from pipeline.sessions.evidence import Document, from_draft
+from pipeline.sessions.figures import Ledger
+from pipeline.sessions.markup import CITATION, citation_label, parts, readable
 
-_DATA = re.compile(r"""(?im)^[ \t>]*["']?data["']?[ \t]*:[ \t]*["']?([^#"'\n]*)""")
+_COMPUTING = ("query", "run_python", "run_skill_script")
+_UNSHOWN = "not-shown/"
+
+
+class Text:
+    """One thing that was shown. It is indexed only if a claim needs it."""
+
+    def __init__(self, name: str, *, computed: bool = False) -> None:
+        self.name, self.computed = name, computed
+        self.passages: dict[tuple[str, str], None] = {}  # each with its place
+
+    @cached_property
+    def _words(self) -> str:
+        return readable("\n".join([self.name, *(text for _, text in self.passages)]))
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self._words, computed=self.computed)
+
+    @cached_property
+    def wording(self) -> str:
+        return wording_of(self._words)
 
 
 class Shown:
     """The sources that a session saw, itself or through a draft's citations, and the places in them."""
 
-    def __init__(self, documents: Sequence[Document], pictures: Sequence[tuple[str, str]] = ()) -> None:
-        """Each of `pictures` is the source and the place that shows it."""
-        self.purpose = {document.name for document in documents if document.kind == "purpose"}
+    def __init__(self, seen: Seen) -> None:
+        self.documents = [_verified(it) if it.kind == "draft" else it for it in seen.documents]
+        self.pictures = {name for it in self.documents for passage in it.passages for name in passage.pictures}
+        self.task = _loose("the task", seen.prompt)
+        self.computed = [_loose("a query", text, computed=True) for text in seen.computed]
+        self._others = [self.task, *(_loose("an answer or a tool's result", text) for text in seen.told)]
+        self._sources: dict[str, Text] = {}
         self._places: dict[str, dict[str, str]] = {}
-        for document in documents:
-            if document.kind == "draft":
-                files = {*document.files}
-                cited = [_parted(label, files) for label in CITATION.findall(document.text)]
-                cited = [(path, place) for path, place in cited if files & {path, path.partition("#")[0]}]
-            else:
-                cited = [(document.name, passage.place) for passage in document.passages]
-            for path, place in cited:
-                self._places.setdefault(path, {})[_folded(place)] = place
-        for path, place in pictures:
-            self._places.setdefault(path, {})[_folded(place)] = place
+        self._uncitable: set[str] = set()  # shown, but nothing that a reader could be sent to
+        self._unshown: dict[str, str] = {}
+        self._raw = [seen.prompt, *seen.told, *(f"{it.name} {it.text}" for it in self.documents)]
+        for document in self.documents:
+            self._take(document)
+        for path, place in seen.pictures:
+            self._add(path, place, "")
+        wordless = {(it.name, part.place) for it in self.documents for part in it.passages if part.wordless}
+        self._scans = wordless.intersection(seen.pictures)
+        worded = {it.name for it in self.documents for part in it.passages if not part.wordless}
+        self._scans |= {(path, "") for path, _ in self._scans if path not in worded}
         self._by_name: dict[str, list[str]] = {}
         for path in self._places:
             file = PurePosixPath(path.casefold())
-            for name in {str(file), str(file.with_suffix("")), file.name, file.stem}:
+            for name in {path.casefold(), path.casefold().removesuffix(file.suffix), file.name, file.stem}:
                 self._by_name.setdefault(name, []).append(path)
 
-    def has(self, path: str) -> bool:
-        return self._path(path) is not None
+    def _take(self, document: Document) -> None:
+        name = document.name
+        if document.kind == "draft":
+            self._others.append(_loose(f"the draft {name}", document.text))
+            files = {*document.files}
+            for label, text in citable(document):
+                path, place = _parted(label, files)
+                if files & {path, path.partition("#")[0]} or urls.safe(path):
+                    self._add(path, place, text)
+        elif document.kind == "result" and not urls.safe(name):
+            text = _loose(f"the result of {name}", document.text, computed=name in _COMPUTING)
+            (self.computed if text.computed else self._others).append(text)
+            self._uncitable.add(name)
+            for file in document.files:
+                self._add(file, "", "")
+        else:
+            self._add(name, "", document.title)
+            for passage in document.passages:
+                self._add(name, passage.place, passage.text)
+            if document.kind == "purpose":
+                self._uncitable.add(name)
 
-    def _path(self, written: str) -> str | None:
+    def _add(self, path: str, place: str, text: str) -> None:
+        self._places.setdefault(path, {})[_folded(place)] = place
+        self._sources.setdefault(path, Text(path)).passages[place, text] = None
+
+    @cached_property
+    def everything(self) -> list[Text]:
+        return [*self.computed, *self._sources.values(), *self._others]
+
+    def source(self, cite: Cite) -> Text | None:
+        return self._sources.get(self.place(cite)[0])
+
+    def place(self, cite: Cite) -> tuple[str, str]:
+        return _parted(f"{cite.source}#{cite.place}".rstrip("#"), self._places)
+
+    def written(self, cite: Cite) -> str:
+        """How the model wrote a citation of something that it was not shown."""
+        return self._unshown.get(cite.source, cite.source)
+
+    def is_scan(self, cite: Cite) -> bool:
+        """Whether the model saw this place only as a picture, which code cannot read."""
+        return self.place(cite) in self._scans
+
+    def has_address(self, url: str) -> bool:
+        """The whole address: one that merely begins so is another."""
+        bare = re.sub(r"^(?:https?://|mailto:|tel:)", "", url.partition("#")[0]).rstrip("/")
+        ending = r"""/?(?:[\s#<>"'\]|)]|[.,;:!?](?!\w)|[^\x00-\x7f]|$)"""
+        pattern = re.compile(rf"(?<![\w.-])(?:www\.)?(?:{re.escape(bare)}|{re.escape(unquote(bare))}){ending}")
+        return any(map(pattern.search, self._raw))
+
+    def path(self, written: str) -> str | None:
         """Models shorten paths. That is harmless while only one source fits."""
-        written = normalize("NFC", written.strip(" \n[]`").removeprefix("./"))
+        written = normalize("NFC", written.strip(" \n[]`<>").removeprefix("./"))
         if written in self._places:
             return written
         fitting = self._by_name.get(unquote(written).casefold(), [])
         return fitting[0] if len(fitting) == 1 else None
 
-    def label(self, written: str) -> str | None:
-        """A citation as it should be written. A place that the source does not have is left off."""
-        if written in self._places:
-            return written
-        name, place = _parted(written, self._places)
-        if (path := self._path(name)) is None:
-            return None
-        return citation_label(path, self._places[path].get(_folded(place), ""))
+    def with_labels(self, text: str) -> str:
+        """Each citation as it should be written. One of something else gets a label that no source has."""
+        return "".join(CITATION.sub(self._cite, piece) if part == "prose" else piece for part, piece in parts(text))
+
+    def _cite(self, found: re.Match[str]) -> str:
+        whole = self._label(found[1])
+        pieces = re.split(r"[;,]", found[1])
+        several = list(map(self._label, pieces))
+        if None not in several or (whole is None and any(several)):
+            labels = [self._stand_in(it) if label is None else label for it, label in zip(pieces, several, strict=True)]
+        else:
+            labels = [self._stand_in(found[1]) if whole is None else whole]
+        return "".join(f"^[{label}]" for label in dict.fromkeys(labels) if label)
+
+    def _label(self, written: str) -> str | None:
+        """Empty for what needs no citation. A place that the source does not have is left off."""
+        name, place = _parted(written.strip(), self._places)
+        if (path := self.path(name) or name) in self._uncitable:
+            return ""
+        return citation_label(path, self._places[path].get(_folded(place), "")) if path in self._places else None
+
+    def _stand_in(self, written: str) -> str:
+        self._unshown[label := f"{_UNSHOWN}{len(self._unshown)}.md"] = written.strip()
+        return label
+
+
+def _loose(name: str, words: str, *, computed: bool = False) -> Text:
+    text = Text(name, computed=computed)
+    text.passages["", words] = None
+    return text
+
+
+def _verified(draft: Document) -> Document:
+    """What an earlier session was allowed to propose bears nothing out."""
+    blocks = tree_of("lock/draft.md", "".join(passage.text for passage in draft.passages))
+    text = to_markdown(revised(blocks, lambda claim: "omit" if is_marked(claim) else "keep"))
+    return from_draft(draft.name, draft.title, text, list(draft.files))
 
 
 def _parted(label: str, names: Container[str]) -> tuple[str, str]:
@@ -64,32 +174,6 @@ def _parted(label: str, names: Container[str]) -> tuple[str, str]:
     if label in names:
         return label, ""
     return (name, place) if name in names or place.startswith("message=") else label.partition("#")[::2]
-
-
-def check(text: str, shown: Shown, counts: Counter[str]) -> str:
-    """The text that may be published. What was done to it is added to `counts`."""
-
-    def cite(found: re.Match[str]) -> str:
-        whole = shown.label(found[1])
-        several = [shown.label(piece) for piece in re.split(r"[;,]", found[1])]
-        labels: Sequence[str | None] = several if all(several) or not whole else [whole]
-        real = list(dict.fromkeys(filter(None, labels)))
-        # The purpose page was shown, but is no source that a reader could be sent to.
-        kept = [label for label in real if label.partition("#")[0] not in shown.purpose]
-        counts["citations"] += len(kept)
-        counts["citations_removed"] += labels.count(None) if real else 1
-        space = found[0][: found[0].index("^")]
-        return space + "".join(f"^[{label}]" for label in kept) if kept else ""
-
-    pieces = []
-    for part, piece in parts(text):
-        if part == "prose":
-            piece = CITATION.sub(cite, piece)
-        elif part == "data" and not ((files := _DATA.findall(piece)) and all(map(shown.has, files))):
-            counts["data_blocks_removed"] += 1
-            continue
-        pieces.append(piece)
-    return "".join(pieces).strip()
 
 
 def _folded(place: str) -> str:
