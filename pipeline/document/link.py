@@ -315,6 +315,9 @@ class _Linker:
 
     def _cite(self, cite: Cite) -> Inlines:
         by_model = self._path.startswith("lock/")
+        if by_model and urls.safe(cite.source):
+            self._cites[cite.source, ""] = None
+            return (cite,)
         path = self._project.find(posixpath.dirname(self._path), cite.source)
         if path is None and self._is_private(cite.source):
             self._missing(cite.source, cite.line)

@@ -17,6 +17,8 @@ from pipeline.document.tree import (
     Tag,
 )
 
+UNVERIFIED = "[unverified]"  # in a session's text, after what failed its checks and was kept
+
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

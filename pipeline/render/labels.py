@@ -50,6 +50,9 @@ class Labels(msgspec.Struct, frozen=True):
         if callout.kind in self.callouts and callout.title == (callout.kind.capitalize(),):
             return (self.callouts[callout.kind],)
         return callout.title
+    unverified: str
+    left_out: str  # with {} for how many sentences
+    left_out_one: str = ""  # where the wording depends on the number
 
 
 @cache

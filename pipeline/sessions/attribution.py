@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 
+from pipeline.document import urls
+from pipeline.document.anchors import split
 from pipeline.sessions.evidence import Document
-from pipeline.sessions.markup import CITATION, citation_label, parts, without_references
-from pipeline.sessions.words import Index, figures, language, terms
+from pipeline.sessions.figures import Figure, Ledger, stated
+from pipeline.sessions.markup import CITATION, citation_label, parts, readable, without_references
+from pipeline.sessions.words import SENTENCE_END, Index, language, terms
 
 _SUPPORTED = 0.45  # the share of a sentence's weight that its passages must hold
 _SECOND_SOURCE = 0.2  # what another passage must add to be cited too
@@ -16,10 +20,6 @@ _CLAIM = 3  # terms; anything shorter is a label
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:[-*+]\s+|\d+[.)]\s+)?")
 _HEADING = re.compile(r"\s*(#+)\s|\s*\*\*[^*]+\*\*:?\s*$")
-_BOUNDARY = re.compile(
-    r"(?<=[。！？])(?![”」）])|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs)\.)(?<!Mrs\.)"
-    r"(?:(?<=[.!?])|(?<=[.!?][\"”)]))(?=\s+[^\sa-z])"
-)
 _BOLD_TITLE = re.compile(r"\A\*\*([^*\n]+?):?\*\*(?=[ \t]*\n\n)")
 _STRAY_TAG = re.compile(r"</?(?:source|draft|purpose|task|p)\b[^<>]*>")
 _HELD = "\ue000"  # stands for a piece of code while the prose around it is traced
@@ -29,7 +29,7 @@ class _Sentence(Struct):
     text: str
     labels: list[str]
     claim: bool
-    invented: bool  # it has a figure that its sources have not
+    invented: bool  # it has a figure that its sources have not, so the checks will send it back
     translated: bool = False  # traced by its figures alone, to a source in another language
 
 
@@ -39,27 +39,31 @@ class _Tracer:
         self._labels = [label for label, _ in found]
         self._texts = [text for _, text in found]
         self._index = Index(self._texts)
-        self._given = figures(prompt)
-        self._figures: dict[str, set[str]] = {}
+        self._given = Ledger(prompt)
+        self._by_path: dict[str, list[str]] = {}
         for label, text in found:
-            self._figures.setdefault(label.partition("#")[0], set()).update(figures(text))
+            self._by_path.setdefault(split(label)[0], []).append(text)
+        self._ledger = cache(lambda path: Ledger(readable("\n".join(self._by_path[path]))))
         spoken = language(reply)
-        sources = (it for it in documents if it.kind == "source" and it.name in self._figures)
+        sources = (it for it in documents if it.kind == "source" and it.name in self._by_path)
         self._foreign = [it.name for it in sources if language(it.text) != spoken]
-        self._all_figures = figures(" ".join(f"{it.title} {it.text}" for it in documents))
 
     def trace(self, text: str, heading: str) -> _Sentence:
-        labels = self._support(text, heading)
-        if not labels and (numbers := figures(text)):
-            holders = [path for path in self._foreign if numbers <= self._figures[path]]
+        figures = stated(readable(text))
+        labels = self._support(text, heading, figures)
+        if not labels and figures:
+            holders = [path for path in self._foreign if not self._missing(figures, [path])]
             if len(holders) == 1:
                 return _Sentence(text, holders, claim=True, invented=False, translated=True)
-        paths = [label.partition("#")[0] for label in labels]
-        known = set().union(*(self._figures[path] for path in paths)) if paths else self._all_figures
+        paths = [split(label)[0] for label in labels] or list(self._by_path)
         claim = len(terms(text)) >= _CLAIM and not text.rstrip("* ").endswith(":")
-        return _Sentence(text, labels, claim, not figures(text) <= known | self._given)
+        invented = not all(map(self._given.bears_out, self._missing(figures, paths)))
+        return _Sentence(text, labels, claim, invented)
 
-    def _support(self, text: str, heading: str) -> list[str]:
+    def _missing(self, figures: list[Figure], paths: list[str]) -> list[Figure]:
+        return [it for it in figures if not any(self._ledger(path).bears_out(it) for path in paths)]
+
+    def _support(self, text: str, heading: str, figures: list[Figure]) -> list[str]:
         if not self._texts:
             return []
         places = range(len(self._texts))
@@ -69,8 +73,8 @@ class _Tracer:
         held = set(terms(self._texts[first]))
         more = self._index.coverage(text, without=held)
         second = max(places, key=lambda at: more[at])
-        needed = figures(text) - self._figures[self._labels[first].partition("#")[0]]
-        if more[second] >= _SECOND_SOURCE or (needed and needed <= figures(self._texts[second])):
+        needed = self._missing(figures, [split(self._labels[first])[0]])
+        if more[second] >= _SECOND_SOURCE or (needed and all(map(Ledger(self._texts[second]).bears_out, needed))):
             both = list(dict.fromkeys((self._labels[first], self._labels[second])))
             return both if shares[first] + more[second] >= _SUPPORTED + _SECOND_SOURCE / 2 else []
         return [self._labels[first]] if shares[first] >= _SUPPORTED else []
@@ -101,13 +105,15 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
     for marker, sentences in lines:
         if not sentences and _HEADING.match(marker):
             said = set()  # each section may have its own "It is on schedule."
-        kept: list[tuple[str, list[str]]] = []
+        kept: list[tuple[str, list[str], bool]] = []
         for sentence in sentences:
-            if sentence.invented or (sentence.claim and comparable and not sentence.labels):
+            if sentence.claim and comparable and not sentence.labels and not sentence.invented:
                 counts["sentences_removed"] += 1
             elif not sentence.claim or sentence.text.strip() not in said:
                 said.add(sentence.text.strip())
-                kept.append((sentence.text, sentence.labels or (otherwise if sentence.claim or kept else [])))
+                labels = sentence.labels or (otherwise if sentence.claim or kept else [])
+                # One that will fail ends a run, or it would take the run's citation away with it.
+                kept.append((sentence.text, labels, sentence.invented))
         if kept or not sentences:
             kept_lines.append(marker + _cited(kept))
     prose = re.sub(r"\n{3,}", "\n\n", "\n".join(_without_empty_sections(kept_lines)))
@@ -116,6 +122,10 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
 
 def citable(document: Document) -> Iterator[tuple[str, str]]:
     """Each label that may be cited, with text that it stands for."""
+    if document.kind == "result" and not urls.safe(document.name):
+        for file in document.files:
+            yield file, document.text
+        return
     if document.kind != "draft":
         for passage in document.passages:
             text = without_references(passage.text)
@@ -140,7 +150,7 @@ def _traced(prose: str, tracer: _Tracer) -> Iterator[tuple[str, list[_Sentence]]
             yield line, []
         elif line.lstrip().startswith("|"):
             row = tracer.trace(line, heading)
-            yield "", [_Sentence(line, row.labels if figures(line) else [], False, row.invented)]
+            yield "", [_Sentence(line, row.labels if stated(line) else [], False, row.invented)]
         else:
             marker, sentences = sentences_of(line)
             yield marker, [tracer.trace(sentence, heading) for sentence in sentences]
@@ -149,14 +159,14 @@ def _traced(prose: str, tracer: _Tracer) -> Iterator[tuple[str, list[_Sentence]]
 def sentences_of(line: str) -> tuple[str, list[str]]:
     """The bullet or quotation mark that opens a line, and its sentences, each with the space before it."""
     start = marker.end() if (marker := _MARKER.match(line)) else 0
-    return line[:start], list(filter(str.strip, _BOUNDARY.split(line[start:].rstrip())))
+    return line[:start], list(filter(str.strip, SENTENCE_END.split(line[start:].rstrip())))
 
 
-def _cited(sentences: list[tuple[str, list[str]]]) -> str:
+def _cited(sentences: list[tuple[str, list[str], bool]]) -> str:
     """A run of sentences from the same place is cited once, at its end."""
     line = ""
-    for at, (text, labels) in enumerate(sentences):
-        same_next = at + 1 < len(sentences) and sentences[at + 1][1] == labels
+    for at, (text, labels, invented) in enumerate(sentences):
+        same_next = not invented and at + 1 < len(sentences) and sentences[at + 1][1:] == (labels, False)
         marks = "" if same_next else "".join(f"^[{label}]" for label in labels)
         line += f"{text.rstrip('| ')}{marks} |" if marks and text.rstrip().endswith("|") else text + marks
     return line.lstrip()

@@ -5,7 +5,21 @@ from typing import Literal
 
 from pipeline.diagnostics import Diagnostic, Place, Severity, count
 
-# By the name of the count in the lock.
+LEFT_OUT, MARKED = "left_out", "marked"  # counts of the sentences, rows and blocks that failed a check
+
+# Each is counted in the lock as `failed_CHECK`.
+_FAILED = {
+    "citation": "cited something that the session was not shown",
+    "figure": "had a figure that was not found",
+    "quotation": "had a quotation that was not found",
+    "link": "had a link that leads nowhere",
+    "data": "did not run as a data block",
+    "forbidden": "had a forbidden word",
+    "unsupported": "did not satisfy the judge",
+    "unjudged": "got no verdict from the judge",
+}
+
+# By the name of the count in the lock. Only earlier releases wrote the first two.
 _FINDINGS: dict[str, tuple[str, str, Severity]] = {
     "citations_removed": ("citation", "of something that the session was not shown", "warning"),
     "data_blocks_removed": ("chart or table block", "over data that the session was not shown", "warning"),
@@ -38,6 +52,18 @@ def unseen(counts: Mapping[str, int]) -> Iterator[tuple[str, str, int]]:
 
 
 def findings(path: str, counts: Mapping[str, int]) -> Iterator[Diagnostic]:
+    done = [
+        words.format(count(number, "sentence"))
+        for key, words in ((LEFT_OUT, "left out {}"), (MARKED, "marked {} as unverified"))
+        if (number := counts.get(key))
+    ]
+    if done:
+        causes = ", ".join(f"{n:,} {why}" for key, why in _FAILED.items() if (n := counts.get(f"failed_{key}")))
+        hint = "`wikibake trace` shows each; an edit to the text ends this message"
+        yield Diagnostic(Place(path), f"{' and '.join(done)}: {causes}", hint, "warning")
+    if number := counts.get("read_in_pictures"):
+        message = f"the figures or quotations of {count(number, 'sentence')} were read in a picture"
+        yield Diagnostic(Place(path), message, "no check can read one: compare them yourself", "note")
     for key, (noun, which, severity) in _FINDINGS.items():
         if number := counts.get(key):
             hint = "read the text; an edit to it ends this message" if severity == "warning" else ""

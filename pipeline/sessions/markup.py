@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from typing import Literal
 
 import pyromark
@@ -9,6 +10,10 @@ import pyromark
 CITATION = re.compile(r"(?<![ \t])[ \t]*\^\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
 
 _LINK = re.compile(r"!?\[([^\[\]\n]*)\]\((?:<[^<>\n]*>|[^()\n]*)\)")
+_BREAK = re.compile(r"<br>|(?<!\w)_|_(?!\w)|<su[bp]>\w{1,2}</su[bp]>")
+_UNREAD = re.compile(
+    r"(?m)[*`\\]|==|~~|</?[a-z]{1,6}>|\[\^\d+\]|^[ >]*\d{1,3}[.)] |[(\[](?:page|slide|message)=\d+(?:, continued)?[)\]]"
+)
 _THINKING = re.compile(r"(?s)\A\s*<think>.*?</think>")
 _OPENING = re.compile(r"(?i)(`{3,}|~{3,})[ \t]*(markdown|md|text|)[ \t]*\n")
 _FENCE = re.compile(r"(?m)^ {0,3}(?:`{3,}|~{3,})[ \t]*(\S*)")
@@ -47,6 +52,11 @@ def citation_label(path: str, place: str) -> str:
 def without_references(text: str) -> str:
     """With no citations, and each link as its words."""
     return _LINK.sub(r"\1", CITATION.sub("", text))
+
+
+def readable(text: str) -> str:
+    """Without the markup that would part a figure or a phrase, or whose numbers say nothing."""
+    return unescape(_UNREAD.sub("", _BREAK.sub(" ", without_references(text))))
 
 
 def parts(text: str) -> Iterator[tuple[Part, str]]:

@@ -11,6 +11,11 @@ from pipeline.ingest.search.terms import COMMON
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _FIGURE = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _TERM = re.compile(rf"({_FIGURE})|([{_CJK}]+)|([^\W\d_{_CJK}]+)")
+SENTENCE_END = re.compile(
+    r"(?<=[。！？])(?![”」）])|(?<=[。！？][”」）])|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs|Co|Rs|pp)\.)"
+    r"(?<!\b(?:Mrs|Fig|Inc|Ltd|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sep|Oct|Nov|Dec|e\.g|i\.e)\.)(?<!pprox\.)(?<!Sept\.)"
+    r"(?:(?<=[.!?])|(?<=[.!?][\"”’')]))(?=\s+[^\sa-z])"
+)
 _STEM = 5  # letters: enough to match `firings` with `firing`, in many languages
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|es|e|s)$")
 _COMMON_IN_ENGLISH = 0.12  # prose has three times this share of common words
@@ -36,10 +41,6 @@ def language(text: str) -> str:
         return "English"
     scripts = Counter(unicodedata.name(word[0], "").partition(" ")[0] for word in words)
     return max(scripts, key=lambda script: scripts[script], default="")
-
-
-def figures(text: str) -> set[str]:
-    return set(map(_bare, re.findall(_FIGURE, text)))
 
 
 def _bare(figure: str) -> str:

@@ -7,13 +7,16 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, problem
+from pipeline.document import urls
 from pipeline.document.text import clean, plain
 from pipeline.document.tree import Page, Paragraph
 from pipeline.engine import Reads
 from pipeline.ingest.linking import Linking, linked
+from pipeline.ingest.made import web_title
 from pipeline.ingest.pages import page, title
 from pipeline.ingest.pictures import picture_bytes
 from pipeline.render.model import Document, Source
+from pipeline.stages.caveats import with_caveats
 from pipeline.stages.plan import Part, Plan, Target
 
 ASSET_LIMIT = 200_000_000
@@ -25,7 +28,7 @@ def assemble(reads: Reads, target: Target, plan: Plan) -> Document:
     images = dict.fromkeys(path for each in pages for path in each.images)
     bare = frame(reads, target, plan, pages)
     assets = bare.assets | {path: picture_bytes(reads, path) or b"" for path in images}
-    return replace(bare, pages=tuple(pages), sources=sources_of(reads, pages), assets=assets)
+    return replace(bare, pages=with_caveats(reads, pages, bare.lang), sources=sources_of(reads, pages), assets=assets)
 
 
 def pages_of(reads: Reads, parts: Sequence[Part]) -> list[Page]:
@@ -39,13 +42,13 @@ def pages_of(reads: Reads, parts: Sequence[Part]) -> list[Page]:
 
 
 def sources_of(reads: Reads, pages: Iterable[Page]) -> tuple[Source, ...]:
-    paths = list(dict.fromkeys(source for each in pages for source, _ in each.cites))
-    sources = []
-    for number, (path, answer) in enumerate(zip(paths, reads.answers(title, paths), strict=True), 1):
+    citing = {source: each.path for each in pages for source, _ in each.cites}
+    names = {url: web_title(reads, text, url) for url, text in citing.items() if urls.safe(url)}
+    files = [source for source in citing if source not in names]
+    for path, answer in zip(files, reads.answers(title, files), strict=True):
         # A session's text may cite a chat export that this checkout does not have.
-        name = "" if answer.failed else answer.value
-        sources.append(Source(number, path, name or PurePosixPath(path).name))
-    return tuple(sources)
+        names[path] = ("" if answer.failed else answer.value) or PurePosixPath(path).name
+    return tuple(Source(number, source, names[source]) for number, source in enumerate(citing, 1))
 
 
 def frame(reads: Reads, target: Target, plan: Plan, pages: Sequence[Page]) -> Document:

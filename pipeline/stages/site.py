@@ -23,6 +23,7 @@ from pipeline.render.site.layout import Card, Entry, Layout, Surroundings, Tagge
 from pipeline.render.site.pages import Frame
 from pipeline.render.site.properties import mentions
 from pipeline.stages.assemble import frame, pages_of, sources_of
+from pipeline.stages.caveats import with_caveats
 from pipeline.stages.plan import Part, Piece, Target, plan
 
 _LANGUAGE_SAMPLE = 16  # pages
@@ -112,7 +113,8 @@ def _page(reads: Reads, which: tuple[Target, Part]) -> Job[bytes] | bytes:
     if (around := reads.ask(_surroundings, (target, part.path))) is None:
         return b""
     site, found = reads.ask(_frame, target), _linked(reads, part)
-    document = replace(site.document, pages=(found,), sources=sources_of(reads, [found]))
+    told = with_caveats(reads, [found], site.document.lang)
+    document = replace(site.document, pages=told, sources=sources_of(reads, [found]))
     shown = {path: each for path in found.images if (each := reads.ask(_shown, path))}
     seconds = 0.0005 + 0.00005 * len(found.blocks)
     return Job(Place(part.path), seconds, pages.wiki_page, site, document, around, shown)

@@ -34,6 +34,7 @@ _CITATION = re.compile(
     rf"(?!.*(?:://|\[\[|\]\())([^`\n]+?\.(?:{_DOCUMENT})|[^\s`/]+/[^\s`#]+\.[a-z]\w{{0,7}})(?:#(.*))?",
     re.IGNORECASE,
 )
+_FETCHED = re.compile(r"https?://\S+")  # a session cites a page that it fetched by its address
 _DOLLARS = re.compile(r"\$(?!\s)((?:[^$\\`\n]|\\.|\n(?![ \t]*(?:[\n>#|]|[-*+] |\d+\. )))+)(?<!\s)\$(?!\d)")
 _DISPLAY = re.compile(r"(?<!\$)\$\$((?:[^$\\`]|\\[\s\S]|\$(?!\$))+)\$\$(?!\$)")
 _PARENTHESES = re.compile(r"\\\(((?:[^\\`\n]|\\[^()]|\n(?!\s*\n))+)\\\)")
@@ -165,6 +166,8 @@ class _Scanner:
             return start + 1
         line, end = self._draft.line(start), found.end()
         written = found[1].strip().replace("\\|", "|")
+        if self._path.startswith("lock/") and _FETCHED.fullmatch(written):
+            return self._hold(start, end, Cite(written, "", line))
         for parts in (re.split(r"[,;]\s+", written), [written]):
             cited = [match for part in parts if (match := _CITATION.fullmatch(part))]
             if len(cited) == len(parts):

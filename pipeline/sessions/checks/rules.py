@@ -1,6 +1,6 @@
 """What a reply is held to: all that its session saw, and what its recipe asks for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -18,7 +18,7 @@ class Seen(Struct, frozen=True, kw_only=True):
     pictures: Sequence[tuple[str, str]] = ()  # the source and the place of each that was sent
     told: Sequence[str] = ()  # the user's answers, and tools' results that cannot be cited
     computed: Sequence[str] = ()  # the results of queries and code, which bear out a figure under any citation
-    made: Sequence[str] = ()  # the names of files that the session made, which it may link to and show
+    made: Mapping[str, bytes] = {}  # the files that its code made, which it may link to, show and chart
 
 
 class Rules(Struct, frozen=True, kw_only=True):

@@ -6,20 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 
-from msgspec.structs import replace
-
 from pipeline.sessions.figures.dates import Date
 from pipeline.sessions.figures.reading import ONE, Amount, Figure, read
 from pipeline.sessions.figures.vocabulary import SCALES, UNITS, as_seen
 
 _BARE, _ANY = "", "any"  # beside what units measure: amounts with no unit, and all but percentages
-_FURTHEST = Decimal("0.25")  # of its value, that a hedged figure may be from its source's
+# Shares of a figure that rounding may take: in any case, and where only its last zeros suggest it.
+_FURTHEST, _UNHEDGED = Decimal("0.125"), Decimal("0.01")
 
 # A scale that no number stands before: "in thousands", "£m", "$'000", "revenue_k", "单位：万元".
 _DECLARED = re.compile(
-    r"(?<![\d.,)])(?<![\d)] )(?:(?<![a-z])(?P<word>thousand|million|billion|trillion|lakh|crore)(?!s? of (?!\S*"
-    r"(?:dollar|euro|pound|share|unit|\$|u\.s|us)))|(?:[$€£¥_(]|usd|eur|gbp|rmb) ?['’]?(?P<short>k|mm?|mn|bn?)(?![a-z])"
-    r"|(?<![\d ])(?P<zeros> ?000)(?![\d,])|(?<![一二三四五六七八九十两百千多余])(?P<han>[十百千]?[万萬亿億]|千(?=元)))",
+    r"(?<![a-z\d])(?<![\d)] )(?P<word>thousand|million|billion|trillion|lakh|crore)(?!s of)"
+    r"|\bin (?P<of>thousand|million|billion)|\((?P<opening>thousand|million|billion)s of"
+    r"|(?:[$€£¥_(]|usd|eur|gbp|rmb) ?['’]?(?P<short>k|mm?|mn|bn?|million)(?![a-z])"
+    r"|(?<![\d,.])(?<!\d[ '’])000(?![\d,])"
+    r"|(?<![\d一二三四五六七八九十两百千多余])(?<!\d )(?P<han>[十百千]?[万萬亿億]|千(?=元))",
     re.IGNORECASE,
 )
 _IN_PERCENT = re.compile(r"(?i)(?<![\d)])(?<![\d)] )(?:%|percent|per cent|pct\b|百分比)")
@@ -30,7 +31,7 @@ _FALLING = re.compile(
 
 def declared(text: str) -> set[tuple[Decimal, str]]:
     """The scales and units in which a text says that its bare numbers are."""
-    names = (found["word"] or found["short"] or found["han"] or "k" for found in _DECLARED.finditer(text))
+    names = (found[found.lastindex] if found.lastindex else "k" for found in _DECLARED.finditer(text))
     scales = {(SCALES[name.casefold()], "") for name in names if name.casefold() in SCALES}
     return scales | ({(ONE, "%")} if _IN_PERCENT.search(text) else set())
 
@@ -120,24 +121,19 @@ class Ledger:
 
 def _bounds(figure: Figure, amount: Amount) -> tuple[Decimal, Decimal]:
     """The values that could fairly have been written so."""
-    value = amount.value
-    if figure.year or not value:
-        return value, value
+    value, step, hedge = amount.value, amount.step, figure.hedge
+    if not value or (step == 1 and value < 10 and not (amount.unit or hedge)):
+        return value, value  # a count
     _, digits, exponent = value.normalize().as_tuple()
     # The zeros that end a whole number may be rounding: 1,200 for 1,240, but 1,000 only with a hedge.
-    zeros = Decimal(10) ** (int(exponent) - (len(digits) == 1 and not figure.hedge))
-    decimals = amount.step < 1 or (amount.scaled and "." in figure.written)
-    if not decimals and (figure.hedge or value >= 1000):
-        amount = replace(amount, step=max(amount.step, zeros))
-    step = amount.step
-    if step == 1 and value < 10 and not (amount.unit or figure.hedge):
-        return value, value  # a count
-    reach = min(step, value * _FURTHEST)
-    half = step / 2 if step == 1 or not figure.hedge else min(step / 2, reach)
-    match figure.hedge:
-        case "over":
-            return value, value + max(reach, half)
-        case "under":
-            return value - max(reach, half), value
-        case _:
-            return value - half, value + half
+    zeros = Decimal(10) ** (int(exponent) - (len(digits) == 1 and not hedge))
+    if figure.year or step < 1 or (amount.scaled and "." in figure.written):
+        zeros = step
+    elif not hedge and (amount.scaled or value < 1000):
+        zeros = min(zeros, value * _UNHEDGED * 2)
+    width = max(step, zeros)
+    if hedge in ("over", "under"):
+        reach = min(width, value * _FURTHEST * 2)
+        return (value, value + reach) if hedge == "over" else (value - reach, value)
+    half = step / 2 if amount.unit == "%" and width == step else min(width / 2, value * _FURTHEST)
+    return value - half, value + half
