@@ -1,0 +1,39 @@
+"""Telling a document's readers what the checks left out of it or marked, in its language."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from pipeline.document.rewrite import rewritten
+from pipeline.document.text import UNVERIFIED
+from pipeline.document.tree import Page, Paragraph, Styled
+from pipeline.engine import Reads, rule
+from pipeline.render.labels import labels
+
+
+@rule(quiet=True)
+def _left_out(reads: Reads, path: str) -> int:
+    """Nought once the text is edited: it is then its editor's, and is published as it is."""
+    from pipeline.sessions.findings import LEFT_OUT
+    from pipeline.sessions.lock import Record, digest
+
+    text, data = reads.text(path), reads.text(f"{path.removesuffix('.md')}.json")
+    if text is None or data is None:
+        return 0
+    record = msgspec.json.decode(data, type=Record)
+    return record.checks.get(LEFT_OUT, 0) if record.text == digest(text) else 0
+
+
+def with_caveats(reads: Reads, pages: Sequence[Page], lang: str) -> tuple[Page, ...]:
+    """The last of the pages says how many sentences are missing from them all."""
+    if not (written := [page.path for page in pages if page.path.startswith("lock/")]):
+        return tuple(pages)
+    words = labels(lang)
+    if (mark := f"[{words.unverified}]") != UNVERIFIED:
+        pages = rewritten(tuple(pages), lambda it: it.replace(UNVERIFIED, mark) if type(it) is str else it)
+    if not (number := sum(reads.ask_all(_left_out, written))):
+        return tuple(pages)
+    notice = (words.left_out_one if number == 1 else "") or words.left_out
+    paragraph = Paragraph((Styled("emphasis", (notice.format(number),)),))
+    return (*pages[:-1], replace(pages[-1], blocks=(*pages[-1].blocks, paragraph)))
