@@ -70,7 +70,9 @@ def _in_words(number: int) -> str:
 
 
 def _scaled(value: Decimal, names: tuple[str, str, str] = (" thousand", " million", " billion")) -> str:
-    size, name = max(it for it in zip((1, *_SCALES.values()), ("", *names), strict=True) if it[0] <= max(value, 1))
+    size, name = max(
+        it for it in zip((1, *_SCALES.values()), ("", *names), strict=True) if it[0] <= max(value, 1)
+    )
     return f"{(value / size).normalize():,f}{name}"
 
 
@@ -109,9 +111,15 @@ def alterations(fact: Fact, chance: random.Random) -> dict[str, Fact]:
     pairs = [it.start() for it in re.finditer(r"(\d)(?!\1)(?=\d)", digits)]
     values = {
         "last digit by one": fact.value + chance.choice((-1, 1)) * last,
-        "any digit": Decimal(f"{digits[:at]}{(int(digits[at]) + chance.randint(1, 9)) % 10}{digits[at + 1 :]}"),
-        "by 2 to 10%": (fact.value * (100 + chance.choice((-1, 1)) * chance.randint(2, 10)) / 100).quantize(last),
-        "by 10 to 50%": (fact.value * (100 + chance.choice((-1, 1)) * chance.randint(10, 50)) / 100).quantize(last),
+        "any digit": Decimal(
+            f"{digits[:at]}{(int(digits[at]) + chance.randint(1, 9)) % 10}{digits[at + 1 :]}"
+        ),
+        "by 2 to 10%": (fact.value * (100 + chance.choice((-1, 1)) * chance.randint(2, 10)) / 100).quantize(
+            last
+        ),
+        "by 10 to 50%": (fact.value * (100 + chance.choice((-1, 1)) * chance.randint(10, 50)) / 100).quantize(
+            last
+        ),
         "ten times": fact.value * 10,
     }
     if pairs:
@@ -134,7 +142,7 @@ def trials(report: dict[str, Any]) -> Iterator[tuple[bool, str, str]]:
     chance = random.Random(report["table"]["uid"])
     for paragraph in report["paragraphs"]:
         for sentence in re.split(r"(?<=\.) (?=[A-Z])", paragraph["text"]):
-            if re.search(r"\d", sentence):
+            if re.search(r"\d", sentence) and " " in sentence:
                 yield True, "the report's own", sentence
     facts = list(dict.fromkeys(facts_of(report)))
     for fact in chance.sample(facts, min(len(facts), 10)):
@@ -142,7 +150,11 @@ def trials(report: dict[str, Any]) -> Iterator[tuple[bool, str, str]]:
         yield from ((True, kind, f"It came to {words} in all.") for kind, words in ways.items())
         for kind, altered in alterations(fact, chance).items():
             # One that rounding has undone is no longer false. One that hits another figure still is.
-            false = [words for way, words in wordings(altered).items() if words not in ways.values() and way in ways]
+            false = [
+                words
+                for way, words in wordings(altered).items()
+                if words not in ways.values() and way in ways
+            ]
             if false:
                 yield False, kind, f"It came to {chance.choice(false)} in all."
 
@@ -165,4 +177,6 @@ def measure(corpus: Path, half: int = 1) -> tuple[Counter[tuple[bool, str]], Cou
 if __name__ == "__main__":
     tried, alarms = measure(Path(sys.argv[1]), half=int("develop" not in sys.argv))
     for key in sorted(tried):
-        print(f"{'true' if key[0] else 'altered':8}{key[1]:20}{tried[key]:7,}{alarms[key] / tried[key]:8.1%} alarms")
+        print(
+            f"{'true' if key[0] else 'altered':8}{key[1]:20}{tried[key]:7,}{alarms[key] / tried[key]:8.1%} alarms"
+        )

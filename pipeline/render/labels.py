@@ -11,7 +11,7 @@ _RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 _RIGHT_TO_LEFT_SCRIPTS = {"arab", "hebr", "thaa"}
 
 
-class Labels(msgspec.Struct, frozen=True):
+class Labels(msgspec.Struct, frozen=True, kw_only=True):
     contents: str
     sources: str
     source: str
@@ -50,6 +50,7 @@ class Labels(msgspec.Struct, frozen=True):
         if callout.kind in self.callouts and callout.title == (callout.kind.capitalize(),):
             return (self.callouts[callout.kind],)
         return callout.title
+
     unverified: str
     left_out: str  # with {} for how many sentences
     left_out_one: str = ""  # where the wording depends on the number

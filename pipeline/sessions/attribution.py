@@ -39,7 +39,8 @@ class _Tracer:
         self._labels = [label for label, _ in found]
         self._texts = [text for _, text in found]
         self._index = Index(self._texts)
-        self._given = Ledger(prompt)
+        results = (it.text for it in documents if it.kind == "result")
+        self._given = Ledger("\n".join([prompt, *results]), computed=True)
         self._by_path: dict[str, list[str]] = {}
         for label, text in found:
             self._by_path.setdefault(split(label)[0], []).append(text)
@@ -58,7 +59,9 @@ class _Tracer:
         paths = [split(label)[0] for label in labels] or list(self._by_path)
         claim = len(terms(text)) >= _CLAIM and not text.rstrip("* ").endswith(":")
         invented = not all(map(self._given.bears_out, self._missing(figures, paths)))
-        return _Sentence(text, labels, claim, invented)
+        # What a query or the user gave is in no passage, so its words cannot be expected there.
+        given = bool(self._missing(figures, list(self._by_path)))
+        return _Sentence(text, labels, claim and not given, invented)
 
     def _missing(self, figures: list[Figure], paths: list[str]) -> list[Figure]:
         return [it for it in figures if not any(self._ledger(path).bears_out(it) for path in paths)]
@@ -74,7 +77,9 @@ class _Tracer:
         more = self._index.coverage(text, without=held)
         second = max(places, key=lambda at: more[at])
         needed = self._missing(figures, [split(self._labels[first])[0]])
-        if more[second] >= _SECOND_SOURCE or (needed and all(map(Ledger(self._texts[second]).bears_out, needed))):
+        if more[second] >= _SECOND_SOURCE or (
+            needed and all(map(Ledger(self._texts[second]).bears_out, needed))
+        ):
             both = list(dict.fromkeys((self._labels[first], self._labels[second])))
             return both if shares[first] + more[second] >= _SUPPORTED + _SECOND_SOURCE / 2 else []
         return [self._labels[first]] if shares[first] >= _SUPPORTED else []
@@ -123,8 +128,6 @@ def attribute(text: str, documents: Sequence[Document], prompt: str, counts: Cou
 def citable(document: Document) -> Iterator[tuple[str, str]]:
     """Each label that may be cited, with text that it stands for."""
     if document.kind == "result" and not urls.safe(document.name):
-        for file in document.files:
-            yield file, document.text
         return
     if document.kind != "draft":
         for passage in document.passages:

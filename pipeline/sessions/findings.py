@@ -58,7 +58,9 @@ def findings(path: str, counts: Mapping[str, int]) -> Iterator[Diagnostic]:
         if (number := counts.get(key))
     ]
     if done:
-        causes = ", ".join(f"{n:,} {why}" for key, why in _FAILED.items() if (n := counts.get(f"failed_{key}")))
+        causes = ", ".join(
+            f"{n:,} {why}" for key, why in _FAILED.items() if (n := counts.get(f"failed_{key}"))
+        )
         hint = "`wikibake trace` shows each; an edit to the text ends this message"
         yield Diagnostic(Place(path), f"{' and '.join(done)}: {causes}", hint, "warning")
     if number := counts.get("read_in_pictures"):

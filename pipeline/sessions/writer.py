@@ -26,7 +26,6 @@ from pipeline.sessions.tools.toolbox import Context, Tool, listed_tools
 _SHARES = (1.0, 0.5, 0.25)  # of the room for evidence: less each time that a server finds it too much
 _USUAL_REPLY = 1000  # tokens, for an estimate
 _NAMED = 5  # files in one message
-_COMPUTING = ("query", "run_python", "run_skill_script")
 
 
 class Writer:
@@ -131,15 +130,8 @@ class Writer:
         raise Fault("rejected", f"does not read pictures, and there is nothing else in {names}", VISION_HINT)
 
     def _seen(self, context: Context) -> Seen:
-        results = [document for document in context.shown if document.kind == "result"]
-        return Seen(
-            documents=[document for document in context.shown if document.kind != "result"],
-            prompt=self._letters.dossier.prompt,
-            pictures=context.pictured,
-            told=[it.text for it in results if it.name not in _COMPUTING],
-            computed=[it.text for it in results if it.name in _COMPUTING],
-            made=list(context.made),
-        )
+        prompt = self._letters.dossier.prompt
+        return Seen(documents=context.shown, prompt=prompt, pictures=context.pictured, made=context.made)
 
     def _rules(self, letter: Letter, judge: Judge | None) -> Rules:
         session = self._task.session

@@ -28,7 +28,9 @@ def assemble(reads: Reads, target: Target, plan: Plan) -> Document:
     images = dict.fromkeys(path for each in pages for path in each.images)
     bare = frame(reads, target, plan, pages)
     assets = bare.assets | {path: picture_bytes(reads, path) or b"" for path in images}
-    return replace(bare, pages=with_caveats(reads, pages, bare.lang), sources=sources_of(reads, pages), assets=assets)
+    return replace(
+        bare, pages=with_caveats(reads, pages, bare.lang), sources=sources_of(reads, pages), assets=assets
+    )
 
 
 def pages_of(reads: Reads, parts: Sequence[Part]) -> list[Page]:

@@ -55,16 +55,14 @@ def test_only_what_was_shown_is_cited_embedded_or_charted(studio, server):
     studio.write({"other/pay.md": "Wages are PRIVATE.", "other/pay.csv": "who,pay\nPRIVATE,1\n"})
     studio.write(recipe("{id: summary, for_each: wiki/kiln.md, prompt: Go.}"))
     server.script = [
-        "A.^[wiki/kiln.md#firing] B.^[kiln#Nowhere] C. ^[wiki/glaze.md] "
-        "D.^[wiki/kiln.md; wiki/made-up.md]\n\n"
+        "Aa.^[wiki/kiln.md#firing] Bb.^[kiln#Nowhere] Cc. ^[wiki/glaze.md] "
+        "Dd.^[wiki/kiln.md; wiki/made-up.md]\n\n"
         "`x^[2]`\n\n![[other/pay]]\n\n```table\ndata: other/pay.csv\n```\n"
     ]
-    assert "left out 2 citations" in studio.run("build").stderr
+    assert "left out 4 sentences" in studio.run("build").stderr
     (locked,) = (studio / "lock/review/summary").glob("*.md")
-    assert locked.read_text().startswith("A.^[wiki/kiln.md#Firing] B.^[wiki/kiln.md] C. D.^[wiki/kiln.md]\n")
-    assert "x^[2]" in published(studio)
+    assert locked.read_text() == "Aa.^[wiki/kiln.md#Firing] Bb.^[wiki/kiln.md]\n\n`x^[2]`\n"
     assert not any(word in published(studio) for word in ("PRIVATE", "made-up", "laze"))
-    assert "left out 2 citations" in studio.run("build", "--strict", status=1).stderr
 
 
 INNER = "# Title\n\n```python\nx = 1\n```\n\nEnd."

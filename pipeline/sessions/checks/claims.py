@@ -41,7 +41,9 @@ from pipeline.sessions.words import SENTENCE_END
 
 Fate = Literal["keep", "omit", "mark"]
 
-_SECTION_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)*[.)、:](?!\d)|[一二三四五六七八九十]{1,3}、|[12]?\d(?:\.\d\d?)* +(?=[^a-z])")
+_SECTION_NUMBER = re.compile(
+    r"\d\d?(?:\.\d\d?)*[.)、:](?!\d)|[一二三四五六七八九十]{1,3}、|[12]?\d(?:\.\d\d?)* +(?=[^a-z])"
+)
 _NOT_A_TITLE = re.compile(r"(?i)\W*(?:%|percent|thousand|million|billion|[万亿])")
 _ATTRIBUTION = re.compile(r"\s*(?:[—–―]|--)")
 _LONGEST_LIST = 200  # one that starts past this is a figure in disguise
@@ -98,7 +100,9 @@ def _without(kind: type, tree: Any) -> Any:
 def _cites(tree: Any) -> tuple[Cite, ...]:
     """Its footnotes' too."""
     found: dict[Cite, None] = {}
-    rewritten(tree, lambda node: found.setdefault(replace(node, line=0)) or node if type(node) is Cite else node)
+    rewritten(
+        tree, lambda node: found.setdefault(replace(node, line=0)) or node if type(node) is Cite else node
+    )
     return tuple(found)
 
 
@@ -164,7 +168,9 @@ class _Reviser:
                 # One that has quotation marks within it quotes only what they enclose.
                 words = "".join(node for node in nodes(blocks) if type(node) is str)
                 inner = self.blocks(blocks, Claim(cites=_cites(blocks), quoted=not quoted_spans(words)))
-                credit = all(isinstance(it, Paragraph) and _ATTRIBUTION.match(plain(it.children)) for it in inner)
+                credit = all(
+                    isinstance(it, Paragraph) and _ATTRIBUTION.match(plain(it.children)) for it in inner
+                )
                 return None if credit and inner != blocks else Quote(inner)
             case Callout(title=(title,)) if title == UNVERIFIED:
                 return block if self._fate(Claim((title,))) == "keep" and self._all_kept(block) else None
@@ -225,7 +231,8 @@ class _Reviser:
         head = self._row(table.head, around)
         counted = all(plain(row[0]).rstrip(".") == str(n) for n, row in enumerate(table.rows, 1))
         rows = [
-            self._row(row, replace(around, numbering=len(plain(row[0])) * counted, items=0)) for row in table.rows
+            self._row(row, replace(around, numbering=len(plain(row[0])) * counted, items=0))
+            for row in table.rows
         ]
         caption, foot = self._whole(table.caption, around), self._row(table.foot, around)
         if (table.head and not head) or (rows and not any(rows)):

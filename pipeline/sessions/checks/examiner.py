@@ -12,16 +12,18 @@ from pipeline.document.tree import Code, CodeBlock, Diagram, Image, Link, Math, 
 from pipeline.document.write import to_markdown
 from pipeline.sessions.checks.claims import Claim, nodes
 from pipeline.sessions.checks.quotations import occurs, quoted_spans, wording_of
-from pipeline.sessions.checks.references import References, typed_in
+from pipeline.sessions.checks.references import References
 from pipeline.sessions.checks.rules import Rules
-from pipeline.sessions.checks.shown import Shown, Text
+from pipeline.sessions.checks.shown import Shown, Text, typed_in
 from pipeline.sessions.figures import Figure, Ledger, stated
 
 Check = Literal["citation", "figure", "quotation", "link", "data", "forbidden", "unsupported", "unjudged"]
 
 _TERM = 2  # words in quotation marks that name a thing, and so may come from anything shown
 _CONSTANT = re.compile(r"(?<![\d.,])(?:[012]|100)(?![\d%]|[.,]\d| ?[a-z]illion)")  # in code and formulas
-_TEX_SPACING = re.compile(r"\\[,;! ]|\\(?=[%$])|\\(?:text|math)[a-z]*|\\phantom\{[^}]*\}|(?<=[\d,.])\}|\{(?=[\d,.}])")
+_TEX_SPACING = re.compile(
+    r"\\[,;! ]|\\(?=[%$])|\\(?:text|math)[a-z]*|\\phantom\{[^}]*\}|(?<=[\d,.])\}|\{(?=[\d,.}])"
+)
 _STYLING = re.compile(r"(?m)^\s*(?:style|classDef|linkStyle|%%).*$|#[0-9a-fA-F]{6}\b")
 _DATA_KEY = re.compile(r"(?ms)^[\"']?query[\"']?\s*:(.*?)(?=^\w+:|\Z)")
 
@@ -89,7 +91,9 @@ class Examiner:
         for node in nodes(claim.inlines):
             yield from (Failure("link", fault) for fault in self._references.faults(node))
         figures = [it for it in stated(words, claim.heading) if not _counts(it, claim.items)]
-        quotations = [words] if claim.quoted else [words[a:b] for a, b in quoted_spans(words) if not claim.block]
+        quotations = (
+            [words] if claim.quoted else [words[a:b] for a, b in quoted_spans(words) if not claim.block]
+        )
         failures = [*self._figures(figures, sources), *self._quotations(quotations, sources, claim.quoted)]
         if failures and any(map(self._shown.is_scan, claim.cites)):
             self.unread.add(claim)
@@ -109,12 +113,14 @@ class Examiner:
         # A small model did not choose its citations, so it cannot be asked to leave one off.
         own = [*sources, *shown.computed, *[shown.task] * self._rules.small] if sources else []
         for figure in figures:
-            if not any(text.ledger.bears_out(figure) for text in own):
-                holder = next((text for text in shown.everything if text.ledger.bears_out(figure)), None)
+            if not any(text.bears_out(figure) for text in own):
+                holder = next((text for text in shown.everything if text.bears_out(figure)), None)
                 if sources or not holder:
                     yield Failure("figure", f"the figure {figure.written} {_absent(sources, holder)}")
 
-    def _quotations(self, quotations: Sequence[str], sources: Sequence[Text], block: bool) -> Iterator[Failure]:
+    def _quotations(
+        self, quotations: Sequence[str], sources: Sequence[Text], block: bool
+    ) -> Iterator[Failure]:
         for quotation in quotations:
             if not any(occurs(quotation, text.wording) for text in sources):
                 holder = next((it for it in self._shown.everything if occurs(quotation, it.wording)), None)
@@ -129,7 +135,6 @@ class Examiner:
         yield from self._forbidden_in(table)
         cells = Ledger(table.replace(result.title, "", 1), computed=True)
         query = found[1] if (found := _DATA_KEY.search(block.text)) else ""
-        # A number that is typed into a query comes out of it unchanged.
         typed = [it for it in stated(_CONSTANT.sub("n", typed_in(query))) if cells.bears_out(it)]
         picked = Ledger(query)
         titled = [it for it in stated(result.title) if not (cells.bears_out(it) or picked.bears_out(it))]

@@ -19,7 +19,9 @@ _PASSAGES = 3  # of each source that a claim cites
 _CLAIMS, _TOKENS = 30, 6000  # in one call, which even the embedded model's window holds
 _TRIES = 2
 
-_NUMBERED = re.compile(r"""(?im)(?:^[\W_]*(?:claim\W*)?|["'](?:id|claim|n|number)["']\W*|[{,]\s*["'])(\d+)\b""")
+_NUMBERED = re.compile(
+    r"""(?im)(?:^[\W_]*(?:claim\W*)?|["'](?:id|claim|n|number)["']\W*|[{,]\s*["'])(\d+)\b"""
+)
 _NO = r"unsupported|not\W+(?:\w+\W+)?supported|partial|partly|contradict|refute|false|no\b|supported\W+(?:false|no)\b"
 _VERDICT = re.compile(rf"(?i)(?<![a-z])(?:(?P<no>{_NO})|(?:supported|yes|true)(?![a-z]))")
 
@@ -86,7 +88,9 @@ class Bench:
         message = wording(
             "judge",
             passages=[(name, escape(text, quote=False)) for text, name in passages.items()],
-            claims=[(" ".join(map(passages.__getitem__, ps)), escape(text, quote=False)) for text, ps in cases],
+            claims=[
+                (" ".join(map(passages.__getitem__, ps)), escape(text, quote=False)) for text, ps in cases
+            ],
         )
         try:
             reply = self._rules.judge(wording("judge_system"), message)

@@ -1,7 +1,6 @@
 """Whether a reply's links lead somewhere, and its data blocks run."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
@@ -66,9 +65,3 @@ class References:
         if (path := self._find(name)) is None:
             return False
         return suffix(path) not in MARKDOWN or self._reads.ask(anchor, (path, unquote(place))) is not None
-
-
-def typed_in(sql: str) -> str:
-    """A query without the parts whose numbers only pick or shape its rows."""
-    picking = r"(?is)\b(?:where|having|when|on|limit|offset|(?:group|order) by)\b.*?(?=\b(?:union|then|select)\b|$)"
-    return re.sub(r"(?i)[*/] ?10*(?:\.0)?\b|, ?\d\)|decimal\([\d, ]+\)", " ", re.sub(picking, " ", sql))

@@ -16,8 +16,6 @@ class Seen(Struct, frozen=True, kw_only=True):
     documents: Sequence[Document]  # in the prompt, or returned by a tool; a name may come more than once
     prompt: str = ""
     pictures: Sequence[tuple[str, str]] = ()  # the source and the place of each that was sent
-    told: Sequence[str] = ()  # the user's answers, and tools' results that cannot be cited
-    computed: Sequence[str] = ()  # the results of queries and code, which bear out a figure under any citation
     made: Mapping[str, bytes] = {}  # the files that its code made, which it may link to, show and chart
 
 

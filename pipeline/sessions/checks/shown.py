@@ -15,7 +15,7 @@ from pipeline.sessions.checks.claims import is_marked, revised, tree_of
 from pipeline.sessions.checks.quotations import wording_of
 from pipeline.sessions.checks.rules import Seen
 from pipeline.sessions.evidence import Document, from_draft
-from pipeline.sessions.figures import Ledger
+from pipeline.sessions.figures import Figure, Ledger
 from pipeline.sessions.markup import CITATION, citation_label, parts, readable
 
 _COMPUTING = ("query", "run_python", "run_skill_script")
@@ -28,13 +28,22 @@ class Text:
     def __init__(self, name: str, *, computed: bool = False) -> None:
         self.name, self.computed = name, computed
         self.passages: dict[tuple[str, str], None] = {}  # each with its place
+        self.query = ""  # that it is the result of
+
+    def bears_out(self, figure: Figure) -> bool:
+        """A number that is typed into a query comes out of it unchanged, and proves nothing."""
+        return self._ledger.bears_out(figure) and not (self.query and self._typed.bears_out(figure))
+
+    @cached_property
+    def _typed(self) -> Ledger:
+        return Ledger(typed_in(self.query), computed=True)
 
     @cached_property
     def _words(self) -> str:
         return readable("\n".join([self.name, *(text for _, text in self.passages)]))
 
     @cached_property
-    def ledger(self) -> Ledger:
+    def _ledger(self) -> Ledger:
         return Ledger(self._words, computed=self.computed)
 
     @cached_property
@@ -47,15 +56,17 @@ class Shown:
 
     def __init__(self, seen: Seen) -> None:
         self.documents = [_verified(it) if it.kind == "draft" else it for it in seen.documents]
-        self.pictures = {name for it in self.documents for passage in it.passages for name in passage.pictures}
+        self.pictures = {
+            name for it in self.documents for passage in it.passages for name in passage.pictures
+        }
         self.task = _loose("the task", seen.prompt)
-        self.computed = [_loose("a query", text, computed=True) for text in seen.computed]
-        self._others = [self.task, *(_loose("an answer or a tool's result", text) for text in seen.told)]
+        self.computed: list[Text] = []
+        self._others = [self.task]
         self._sources: dict[str, Text] = {}
         self._places: dict[str, dict[str, str]] = {}
         self._uncitable: set[str] = set()  # shown, but nothing that a reader could be sent to
         self._unshown: dict[str, str] = {}
-        self._raw = [seen.prompt, *seen.told, *(f"{it.name} {it.text}" for it in self.documents)]
+        self._raw = [seen.prompt, *(f"{it.name} {it.text}" for it in self.documents)]
         for document in self.documents:
             self._take(document)
         for path, place in seen.pictures:
@@ -81,10 +92,9 @@ class Shown:
                     self._add(path, place, text)
         elif document.kind == "result" and not urls.safe(name):
             text = _loose(f"the result of {name}", document.text, computed=name in _COMPUTING)
+            text.query = document.title if name == "query" else ""
             (self.computed if text.computed else self._others).append(text)
             self._uncitable.add(name)
-            for file in document.files:
-                self._add(file, "", "")
         else:
             self._add(name, "", document.title)
             for passage in document.passages:
@@ -118,7 +128,9 @@ class Shown:
         """The whole address: one that merely begins so is another."""
         bare = re.sub(r"^(?:https?://|mailto:|tel:)", "", url.partition("#")[0]).rstrip("/")
         ending = r"""/?(?:[\s#<>"'\]|)]|[.,;:!?](?!\w)|[^\x00-\x7f]|$)"""
-        pattern = re.compile(rf"(?<![\w.-])(?:www\.)?(?:{re.escape(bare)}|{re.escape(unquote(bare))}){ending}")
+        pattern = re.compile(
+            rf"(?<![\w.-])(?:www\.)?(?:{re.escape(bare)}|{re.escape(unquote(bare))}){ending}"
+        )
         return any(map(pattern.search, self._raw))
 
     def path(self, written: str) -> str | None:
@@ -131,14 +143,19 @@ class Shown:
 
     def with_labels(self, text: str) -> str:
         """Each citation as it should be written. One of something else gets a label that no source has."""
-        return "".join(CITATION.sub(self._cite, piece) if part == "prose" else piece for part, piece in parts(text))
+        return "".join(
+            CITATION.sub(self._cite, piece) if part == "prose" else piece for part, piece in parts(text)
+        )
 
     def _cite(self, found: re.Match[str]) -> str:
         whole = self._label(found[1])
         pieces = re.split(r"[;,]", found[1])
         several = list(map(self._label, pieces))
         if None not in several or (whole is None and any(several)):
-            labels = [self._stand_in(it) if label is None else label for it, label in zip(pieces, several, strict=True)]
+            labels = [
+                self._stand_in(it) if label is None else label
+                for it, label in zip(pieces, several, strict=True)
+            ]
         else:
             labels = [self._stand_in(found[1]) if whole is None else whole]
         return "".join(f"^[{label}]" for label in dict.fromkeys(labels) if label)
@@ -148,11 +165,21 @@ class Shown:
         name, place = _parted(written.strip(), self._places)
         if (path := self.path(name) or name) in self._uncitable:
             return ""
-        return citation_label(path, self._places[path].get(_folded(place), "")) if path in self._places else None
+        return (
+            citation_label(path, self._places[path].get(_folded(place), "")) if path in self._places else None
+        )
 
     def _stand_in(self, written: str) -> str:
         self._unshown[label := f"{_UNSHOWN}{len(self._unshown)}.md"] = written.strip()
         return label
+
+
+def typed_in(sql: str) -> str:
+    """A query without the parts whose numbers only pick or shape its rows."""
+    picking = (
+        r"(?is)\b(?:where|having|when|on|limit|offset|(?:group|order) by)\b.*?(?=\b(?:union|then|select)\b|$)"
+    )
+    return re.sub(r"(?i)[*/] ?10*(?:\.0)?\b|, ?\d\)|decimal\([\d, ]+\)", " ", re.sub(picking, " ", sql))
 
 
 def _loose(name: str, words: str, *, computed: bool = False) -> Text:

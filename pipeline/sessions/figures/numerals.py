@@ -11,7 +11,14 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _VALUES = {word: n for n, word in enumerate(_SMALL.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
-_POWERS = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_POWERS = {
+    "dozen": 12,
+    "hundred": 100,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+}
 PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 
 _DIGIT = "|".join(_SMALL.split()[:10])
@@ -25,7 +32,9 @@ ENGLISH = (
 
 _HAN_DIGITS = {
     letter: n
-    for n, letters in enumerate(("零〇", "一壹", "二两兩贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"))
+    for n, letters in enumerate(
+        ("零〇", "一壹", "二两兩贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖")
+    )
     for letter in letters
 }
 _HAN_POWERS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
@@ -56,7 +65,11 @@ def english(text: str) -> tuple[Decimal, Decimal]:
             group, step = group + _VALUES[word] * place, place
             place /= 10 if place < 1 else 1
         elif power := _POWERS.get(word):
-            group, step, place = (group or Decimal(1)) * power, step * (power if power > 12 else 1), Decimal(1)
+            group, step, place = (
+                (group or Decimal(1)) * power,
+                step * (power if power > 12 else 1),
+                Decimal(1),
+            )
             if power >= 1000:
                 total, group = total + group, Decimal(0)
     return total + group, step

@@ -39,7 +39,9 @@ _BEFORE = re.compile(
 )
 _REACH = 24  # characters before a number in which a word may bear on it
 _JOINED = re.compile(r"(?i) ?(?:[-–—~至到]|to|and|or) ?[$€£¥]?")
-_CONTINENTAL = re.compile(r"(?<![\d,])\d+,\d\d?(?![\d,])|\d\.\d{3} ?€|\b(?:und|der|les|des|los|una|het|não|della)\b")
+_CONTINENTAL = re.compile(
+    r"(?<![\d,])\d+,\d\d?(?![\d,])|\d\.\d{3} ?€|\b(?:und|der|les|des|los|una|het|não|della)\b"
+)
 # What numbers a part of a document, or names a thing, states no amount.
 _LABEL = re.compile(
     r"(?:(?i:\b(?:step|figure|fig\.|table|chart|section|chapter|part|phase|stage|slide|option|appendix|item|"
@@ -191,7 +193,9 @@ def _is_idle(found: re.Match[str], figure: Figure, number: str, bare: bool) -> b
         return False
     if len(number) == 1 and after in ("st", "nd", "rd", "th"):
         return True  # as "third" is
-    if found["english"] and (number.lower() in ("one", "zero") or f"{before[-4:]}{number}".lower() == "the two"):
+    if found["english"] and (
+        number.lower() in ("one", "zero") or f"{before[-4:]}{number}".lower() == "the two"
+    ):
         return True
     if found["digits"] and len(number) <= 2 and re.fullmatch(r"[(\[]?[)\]]", before[-1:].strip() + after[:1]):
         return int(number) <= 9 if number.isdecimal() else False  # (1), [2] and 3)

@@ -32,7 +32,9 @@ _INVISIBLE = re.compile(
 )
 # Otherwise these would run into the digits beside them.
 _APART = re.compile(r"(?<=[\w.])[⁰¹²³⁴-⁹₀-₉](?![⁰¹²³⁴-⁹₀-₉])|[①-⒛]")
-_FORMS = str.maketrans({"，": "， ", "−": "-", "‑": "-", "½": ".5", "¼": ".25", "¾": ".75", "٫": ".", "٬": ","})
+_FORMS = str.maketrans(
+    {"，": "， ", "−": "-", "‑": "-", "½": ".5", "¼": ".25", "¾": ".75", "٫": ".", "٬": ","}
+)
 
 
 def any_of(words: Iterable[str]) -> str:

@@ -99,7 +99,7 @@ def _query(context: Context, arguments: _Query) -> str:
     text = to_markdown((some_rows(replace(table, source=None), table.rows[:_MOST_ROWS]),))
     place = table.source.place if table.source else ""
     context.shown.append(Document("source", path, context.library.title(path), (Passage("", place),)))
-    context.show("query", text)
+    context.show("query", text, arguments.query)
     notes = [found.message for found in reads.engine.beneath([answer.question])[0]]
     if len(table.rows) > _MOST_ROWS:
         notes.append(f"these are the first {_MOST_ROWS} of {len(table.rows):,} rows")

@@ -1,0 +1,88 @@
+"""Which figures a text bears out."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.figures import measure
+from pipeline.sessions.figures import Ledger, stated
+
+
+def holds(source, claim):
+    return all(map(Ledger(source).bears_out, stated(claim)))
+
+
+# A source, what it bears out, and what it does not.
+CASES = [
+    ("1,240 degrees", "1240; 1 240; １２４０; 1,200; about 1,200; 1.24k", "1,241; 1,300; 124; 1,000"),
+    ("1,240", "twelve hundred and forty; one thousand two hundred forty", "twelve hundred and fifty"),
+    ("1,240", "over 1,200; nearly 1,300; more than a thousand", "over 1,300; under 1,200"),
+    ("£1,687,200", "£1.7m; £1.69 million; 168.72万英镑; 1.687.200", "$1.7m; £1.6m; £1.7bn; 1.7"),
+    ("Er kostet 1.234,50 €", "€1,234.50; 1234.5 euros", "€1,234.60"),
+    ("6.4%", "6%; six per cent; 0.064; 640 basis points; 百分之六点四; 6.4个百分点", "7%; 6.5%; 64%; $6.4"),
+    ("a share of 0.125", "12.5%; 13%", "1.25%; 125%"),
+    ("| Year | Growth (%) |\n| 2026 | 12 |", "12%", "13%"),
+    ("12 ferries", "twelve; a dozen; 十二艘", "12%; thirteen; 十三艘; 12 million"),
+    ("(In thousands)\n| Loss | (9,819) |", "-9,819; $9.8 million; 9,819,000; −$9.8m", "$9.8 billion"),
+    ("Profit was 45", "45", "-45"),
+    ("Sales fell 5%", "-5%; 5%", "-6%"),
+    (
+        "单位：万元\n| 收入 | 35000 |",
+        "3.5亿元; 三亿五千万元; ¥350 million; 3亿5000万",
+        "3.6亿元; 三亿六千万元",
+    ),
+    (
+        "共两万五千人，占三成",
+        "25,000; 两万五; 2.5万; 30%; 百分之三十; 两万多",
+        "26,000; 两万六千; 四成; 三万多",
+    ),
+    ("2.5 km", "2,500 metres; 2500m; 2.5公里; 1.6 miles; two and a half kilometres", "2.5 kg; 2.5 metres"),
+    ("eighteen months", "18 months; 1.5 years", "18 years; 18 days"),
+    ("between 5 and 6 million", "5 million; 5-6m", "7 million; 5-6bn"),
+    ("500,000", "half a million; 0.5m; 五十万", "a million"),
+    ("66.7%", "two thirds of them; 三分之二", "a third of them; three quarters"),
+    (
+        "2026-03-04",
+        "4 March 2026; March 4th, 2026; 4/3/2026; 2026年3月4日; 二〇二六年三月",
+        "5 March; April 2026; 2027; 4",
+    ),
+    ("| December 31, |\n| 2019 | 2018 |", "31 December 2018; FY19; 2018-19", "30 December 2018; FY17"),
+    ("Opens at 09:00, shuts at 17:30", "9am; 5:30 pm; 9:00", "9:15; 10am"),
+    ("Release 1.2.3", "1.2.3", "1.2.4"),
+    (
+        "Nothing",
+        "Step 2; Q3; REQ-014; (1); one of the two; 一般十分重要; 第三; 四川; 万一; 3rd",
+        "USD500; seven",
+    ),
+    ("19 and 40", "1\u200b9", "19\u200b40; 1\u00ad940; 𝟗𝟗; ٩٩; Step 1940; Table 5%"),
+]
+
+
+@pytest.mark.parametrize(("source", "true", "false"), CASES)
+def test_a_figure_is_found_however_it_is_put(source, true, false):
+    assert [claim for claim in true.split("; ") if not holds(source, claim)] == []
+    assert [claim for claim in false.split("; ") if holds(source, claim)] == []
+
+
+PIECES = [
+    *"0129.,-:/ %$(e万亿点十两年月分之百",
+    "million",
+    " and a half",
+    "one ",
+    "point ",
+    "May ",
+    "FY",
+    "999",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_a_text_bears_itself_out(text):
+    assert holds(text, text)
+
+
+@pytest.mark.needs("corpus")
+def test_altered_figures_are_caught_in_annual_reports(corpus):
+    tried, alarms = measure(corpus)
+    assert alarms[False, "all"] / tried[False, "all"] >= 0.95
+    assert alarms[True, "all"] / tried[True, "all"] < 0.02
