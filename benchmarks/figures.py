@@ -177,6 +177,5 @@ def measure(corpus: Path, half: int = 1) -> tuple[Counter[tuple[bool, str]], Cou
 if __name__ == "__main__":
     tried, alarms = measure(Path(sys.argv[1]), half=int("develop" not in sys.argv))
     for key in sorted(tried):
-        print(
-            f"{'true' if key[0] else 'altered':8}{key[1]:20}{tried[key]:7,}{alarms[key] / tried[key]:8.1%} alarms"
-        )
+        kind = f"{'true' if key[0] else 'altered'}: {key[1]}"
+        print(f"{kind:28}{tried[key]:7,}{alarms[key] / tried[key]:8.1%} alarms")

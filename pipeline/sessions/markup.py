@@ -12,7 +12,8 @@ CITATION = re.compile(r"(?<![ \t])[ \t]*\^\[((?:[^\[\]]|\[[^\[\]]*\])*)\]")
 _LINK = re.compile(r"!?\[([^\[\]\n]*)\]\((?:<[^<>\n]*>|[^()\n]*)\)")
 _BREAK = re.compile(r"<br>|(?<!\w)_|_(?!\w)|<su[bp]>\w{1,2}</su[bp]>")
 _UNREAD = re.compile(
-    r"(?m)[*`\\]|==|~~|</?[a-z]{1,6}>|\[\^\d+\]|^[ >]*\d{1,3}[.)] |[(\[](?:page|slide|message)=\d+(?:, continued)?[)\]]"
+    r"(?m)[*`\\]|==|~~|</?[a-z]{1,6}>|\[\^\d+\]|^[ >]*\d{1,3}[.)] "
+    r"|[(\[](?:page|slide|message)=\d+(?:, continued)?[)\]]"
 )
 _THINKING = re.compile(r"(?s)\A\s*<think>.*?</think>")
 _OPENING = re.compile(r"(?i)(`{3,}|~{3,})[ \t]*(markdown|md|text|)[ \t]*\n")

@@ -112,7 +112,8 @@ def test_each_failure_is_named_twice_and_then_left_out(studio, server):
 def test_what_is_left_is_sound_markdown(studio, server):
     server.script = [
         f"# Report\n\n{FALSE} **Hot.** It is.[^a] Yes.[^b]\n\n## Gone\n\n- {FALSE}\n\n## Wares\n\n"
-        "Table: All 77 wares\n\n| Ware | Degrees |\n|---|---|\n| Stoneware | 1,240 |\n| Porcelain | 1,400 |\n\n"
+        "Table: All 77 wares\n\n"
+        "| Ware | Degrees |\n|---|---|\n| Stoneware | 1,240 |\n| Porcelain | 1,400 |\n\n"
         "[^a]: At 1,500.\n[^b]: At 1,240.\n"
     ]
     assert "left out 5 sentences" in studio.run("build").stderr

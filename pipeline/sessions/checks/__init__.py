@@ -48,11 +48,11 @@ def checked(
         if text:
             review = _Review(text, seen(), rules, bench)
     text, counts = review.settled()
-    if rules.small and (counts["sentences_removed"] or counts[LEFT_OUT]) and not CITATION.search(text):
-        if not counts[MARKED]:
-            picked = quote(conversation, seen().documents, seen().prompt)
-            text, more = _Review(picked, seen(), rules, bench, cited=True).settled()
-            counts += more + Counter(sentences_quoted=len(text.splitlines()))
+    lost = (counts["sentences_removed"] or counts[LEFT_OUT]) and not counts[MARKED]
+    if rules.small and lost and not CITATION.search(text):
+        picked = quote(conversation, seen().documents, seen().prompt)
+        text, more = _Review(picked, seen(), rules, bench, cited=True).settled()
+        counts += more + Counter(sentences_quoted=len(text.splitlines()))
     if not text and not counts[LEFT_OUT]:
         raise Fault("rejected", "wrote nothing that the sources bear out", "reword the prompt")
     counts["repairs"] = repairs

@@ -22,7 +22,8 @@ _TRIES = 2
 _NUMBERED = re.compile(
     r"""(?im)(?:^[\W_]*(?:claim\W*)?|["'](?:id|claim|n|number)["']\W*|[{,]\s*["'])(\d+)\b"""
 )
-_NO = r"unsupported|not\W+(?:\w+\W+)?supported|partial|partly|contradict|refute|false|no\b|supported\W+(?:false|no)\b"
+_NO = r"unsupported|(?:not|n't)\W+(?:\w+\W+)?(?:supported|true)|partial|partly|"
+_NO += r"contradict|refute|false|no\b|supported\W+(?:false|no)\b"
 _VERDICT = re.compile(rf"(?i)(?<![a-z])(?:(?P<no>{_NO})|(?:supported|yes|true)(?![a-z]))")
 
 _UNJUDGED = Failure("unjudged", "the judge gave no verdict on it")

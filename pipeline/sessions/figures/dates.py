@@ -23,7 +23,8 @@ _DATE = re.compile(
     rf"(?:(?:\.?,?| de)[- ](?P<y4>{_YEAR}))?"
     rf"|(?P<m5>{_MONTH})(?:\.? (?P<d5>{_DAY}){_TH}(?:[-–](?P<e5>{_DAY}))?(?![a-z]))?"
     rf"(?:(?:\.?, ?|\.? | of | de )(?P<y5>{_YEAR}))?"
-    rf"|(?:(?P<y6>\d{{4}}|{numerals.HAN_DIGIT}{{4}}) ?年 ?)?(?P<m6>{_HAN}) ?月(?: ?(?P<d6>{_HAN}) ?[日号號])?)",
+    rf"|(?:(?P<y6>\d{{4}}|{numerals.HAN_DIGIT}{{4}}) ?年 ?)?"
+    rf"(?P<m6>{_HAN}) ?月(?: ?(?P<d6>{_HAN}) ?[日号號])?)",
     re.IGNORECASE,
 )
 

@@ -56,7 +56,7 @@ def english(text: str) -> tuple[Decimal, Decimal]:
     words = re.split("[- ]", whole.replace(" and a half", " +half").replace("half a", "+half"))
     total, group, step = Decimal(0), Decimal(0), Decimal(1)
     place = Decimal(1)
-    for word in [*words, *(["."] + re.split("[- ]", rest)) * bool(point)]:
+    for word in [*words, *[".", *re.split("[- ]", rest)] * bool(point)]:
         if word == ".":
             place = Decimal("0.1")
         elif word == "+half":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -18,7 +19,8 @@ ONE = Decimal(1)
 _NUMBER = re.compile(
     rf"(?P<clock>(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d))"
     rf"|(?P<fraction>(?<![a-z])(?:an?|one|two|three|four|nine)[- ](?:{any_of(numerals.PARTS)})s?(?= of\b)"
-    rf"|(?<![a-z])(?:two[- ]thirds|three[- ]quarters|one-third)|[二三四五六七八九十]分之[一二三四五六七八九])"
+    rf"|(?<![a-z])(?:two[- ]thirds|three[- ]quarters|one-third)"
+    r"|[二三四五六七八九十]分之[一二三四五六七八九])"
     rf"|(?P<share>[百千]分之 ?)?(?:(?P<chinese>{numerals.CHINESE}|(?<=分之)百)"
     r"|(?P<digits>(?:(?<![\w.)])\.)?(?:\d{1,3}(?: \d{3}(?!\d))+|\d+)(?:[.,'’]\d+)*)(?P<power>e[-+]?\d\d?\b)?"
     rf"|(?P<english>{numerals.ENGLISH}))",
@@ -88,7 +90,7 @@ def read(text: str) -> list[Figure]:
     text = "".join([*rest, text[done:]])
     continental = _CONTINENTAL.search(text) is not None
     numbers = [figure for match in _NUMBER.finditer(text) for figure in _figures(match, continental)]
-    for first, second in zip(numbers, numbers[1:], strict=False):
+    for first, second in pairwise(numbers):
         if second.start - first.end < 8 and _JOINED.fullmatch(text, first.end, second.start):
             _as_range(first, second)
     return found + numbers
