@@ -44,11 +44,6 @@ class Skill(Struct, frozen=True):
     problems: tuple[Diagnostic, ...] = ()
 
     @property
-    def file(self) -> str:
-        """The project path of its SKILL.md; empty if it is not the project's."""
-        return f"{self.label}/{self.main}" if self.origin == "project" else ""
-
-    @property
     def broken(self) -> bool:
         return any(found.severity == "error" for found in self.problems)
 
@@ -98,8 +93,10 @@ def find_skill(reads: Reads, name: str, at: Place = NOWHERE) -> Skill:
     if hidden := next((skill for skill in known.hidden if skill.name == name), None):
         hint = f"set `global_skills: true` in wikibake.yaml, or copy {hidden.label} into skills/"
         raise problem(at, f'"{name}" is one of your global skills, which are hidden', hint, "usage")
-    names = [skill.name for skill in known.offered()]
-    raise problem(at, f'no skill named "{name}"', did_you_mean(name, names), "usage")
+    hint = did_you_mean(name, [skill.name for skill in known.offered()])
+    if {name, f"{name}.md"} & set(_names(reads.engine.folder.root / "skills")):
+        hint = f"put its instructions in skills/{name}/{MAIN}"
+    raise problem(at, f'no skill named "{name}"', hint, "usage")
 
 
 def instructions(reads: Reads, skill: Skill) -> str:
@@ -177,7 +174,7 @@ def _skills_in(origin: Origin, folder: Path, label: str, depth: int) -> Iterator
 
 def _names(folder: Path) -> list[str]:
     try:
-        return sorted(entry.name for entry in folder.iterdir())
+        return sorted(entry.name for entry in folder.iterdir() if entry.name.isprintable())
     except OSError:
         return []
 

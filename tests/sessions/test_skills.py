@@ -120,6 +120,11 @@ def test_a_faulty_skill_is_named_with_its_line_and_stops_no_other(studio, server
     assert "skills/open/SKILL.md:1: the front matter is never closed" in errors and not server.calls
 
 
+def test_instructions_in_the_wrong_place_get_a_hint(studio, home):
+    studio.write({"skills/memo.md": "Be brief.", **recipe("{id: summary, skill: memo}")})
+    assert "put its instructions in skills/memo/SKILL.md" in studio.run("build", status=2).stderr
+
+
 def test_linked_folders(studio, home):
     studio.write(skill(".agents/skills/memo") | {".claude/skills/.keep": "", "skills/.keep": ""})
     home.write(skill("work/haiku") | {".pi/agent/skills/.keep": ""})
