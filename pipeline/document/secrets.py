@@ -33,10 +33,27 @@ _KEYS = {
     "SG.": rf"{_BODY}{{20,24}}\.{_BODY}{{30,}}",
     "eyJ": rf"{_BODY}{{8,}}+\.eyJ{_BODY}++\.{_BODY}*",
 }
-_NAME = rf"pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|secret|private|account)(?:{_}|[ -])?key"
+_NAME = (
+    rf"pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret|token|(?:api|access|secret|private|account)(?:{_}|[ -])?key"
+    r"|密码|密碼|密钥|パスワード"
+)
+_RANDOM = rf"(?={_BODY}{{0,40}}\d)(?={_BODY}{{0,40}}[A-Za-z]){_BODY}{{20,}}"
+# Names that say little, and looser ways to give a value, count only before a value that looks like a secret.
+_LOOSE = (
+    rf"(?i)(?P<lead>(?:_key(?:{_}base)?[\"']? ?[=:] ?|[?&]key=|authorization: ?token "
+    rf"|(?:{_NAME})(?:\*\*)?(?: is:? | \| | |>))[\"'`]?){_RANDOM}"
+)
+_TOLD_PASSWORD = (
+    r"(?i)(?P<lead>(?:password is:? |--password |<password>|密码是 ?)[\"'`]?)"
+    r"(?=[a-z!#%&*@_]{0,30}\d)(?!\d+[ -][a-z]{3})[a-z0-9!#$%&*@_+-]{6,}"
+)
 _SETTINGS = {
     "://": r"(?P<lead>://[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@[\w\[])",
     "hooks.slack.com": r"(?P<lead>hooks\.slack\.com/services/)[\w/]{20,}",
+    "/api/webhooks/": r"(?P<lead>/api/webhooks/\d+/)[\w-]{20,}",
+    "sig=": r"(?P<lead>[?&;]sig=)[\w%+/=]{20,}",
+    ":AA": rf"(?P<lead>\d{{8}}:)AA{_BODY}{{33,}}",
+    "curl ": r"(?P<lead>curl [^\n]{0,200}?(?<= )(?:-u|--user) [\"']?[^\s:]{1,100}:)[^\s\"'`]+",
     "earer ": rf"(?P<lead>[Bb]earer +)(?=[^\s\d]{{0,60}}\d|[\w-]{{32}})(?:{_BODY}|[.~+/]){{12,}}(?<!\.)=*",
     "Basic ": r"(?P<lead>[Aa]uthorization[\"']?: *[\"']?Basic +)[A-Za-z0-9+/]{8,}=*",
     "PRIVATE KEY": (
@@ -47,9 +64,9 @@ _SETTINGS = {
 _ASSIGNMENT = (
     rf"(?i)(?P<name>{_NAME})(?:\\?[\"']|\*\*)?[ \t]{{0,20}}(?P<sign>=>|:=|[:=：])(?:\*\*)?[ \t]{{0,20}}"
     r"(?:\\?(?P<quote>[\"'`])(?P<quoted>[^\"'`\n]{4,500}?)\\?(?P=quote)"
-    r"|(?P<bare>(?:(?!&\w{1,40}=)[^\s\"'`,;|]){4,}))"
+    r"|(?P<bare>(?:(?!&\w{1,40}=)[^\s\"'`,;|，。；、）]){4,}))"
 )
-_NAME_ENDS = ("pass", "pwd", "secret", "token", "key")
+_NAME_ENDS = ("pass", "pwd", "secret", "token", "key", "密", "パスワード")
 _PLACEHOLDER = r"(?i)\\?[$<{\[%=/~]|your|\.\.\.|x{4}|(?:\\?\*){3}|(?:true|false|none|null|nil|undefined)$"
 _CODE = r"[A-Za-z_][\w.\\]*[(\[<]|[A-Za-z_\\]+(?:\.[A-Za-z_][\w\\]*)+$|[A-Z]+(?:\\?_[A-Z]+)+$"
 
@@ -62,7 +79,10 @@ def mask(text: str) -> str:
         if sign in text:
             text = re.sub(pattern, _after_lead, text)
     lowered = text.lower()
-    return re.sub(_ASSIGNMENT, _assigned, text) if any(end in lowered for end in _NAME_ENDS) else text
+    if not any(end in lowered for end in _NAME_ENDS):
+        return text
+    text = re.sub(_ASSIGNMENT, _assigned, text)
+    return re.sub(_TOLD_PASSWORD, _after_lead, re.sub(_LOOSE, _after_lead, text))
 
 
 @cache
