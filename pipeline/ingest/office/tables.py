@@ -32,7 +32,9 @@ def _header_rows(rows: list[list[Cell]]) -> int:
     if depth == 1 and second and not second[0].content:
         has_figures = any(plain(cell.content)[:1].isdigit() for cell in second)
         depth += not has_figures or not first[0].content
-    return depth if depth < len(rows) else 1
+    # A cell that runs on into the body shows that its row is no header.
+    overruns = any(number + cell.down > depth for number, row in enumerate(rows[:depth]) for cell in row)
+    return depth if depth < len(rows) and not overruns else 1
 
 
 def _is_bold(cell: Cell) -> bool:

@@ -154,3 +154,11 @@ def test_smart_art_is_an_outline():
 )
 def test_real_documents(corpus, name, expected):
     assert expected in "\n".join(lines(docx_page, (corpus / "documents" / name).read_bytes()))
+
+
+def test_a_row_whose_cell_runs_on_downwards_is_no_header():
+    document = docx.Document()
+    table = document.add_table(3, 3)
+    for text, first, last in (("a", 0, 3), ("b", 1, 2), ("c", 4, 4), ("d", 5, 8), ("e", 6, 7)):
+        table.cell(*divmod(first, 3)).merge(table.cell(*divmod(last, 3))).text = text
+    assert "| a | c | d |" in lines(docx_page, saved(document))
