@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 
 from msgspec import Struct
@@ -22,6 +22,13 @@ MARKDOWN = (".md", ".markdown")
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff", ".avif")
 TEXT_LIMIT = 50_000_000
 _OPENING_BYTES = 16_000
+_COLOURS = re.compile(r"\x1b\[[\d;]*[mK]")  # in text that was saved from a terminal
+_SAVE_AS = {
+    **dict.fromkeys((".doc", ".dot", ".odt", ".rtf", ".pages"), ".docx"),
+    **dict.fromkeys((".ppt", ".pps", ".odp", ".key"), ".pptx"),
+    **dict.fromkeys((".heic", ".heif"), ".jpg"),
+    ".numbers": ".xlsx",
+}
 
 
 class Reader(Struct, frozen=True):
@@ -87,7 +94,8 @@ def page(reads: Reads, path: str) -> Page | Job[Page]:
     if file_of(path) != path or chats.kind_of(reads, path) != "other":
         return chats.page_of(reads, path)
     if (reader := _reader(path)) is None:
-        raise problem(at, "is not a kind of file that can be read", "save it as Markdown, or leave it out")
+        hint = f"save it as {_SAVE_AS.get(suffix(path), 'Markdown')}, or leave it out"
+        raise problem(at, "is not a kind of file that can be read", hint)
     if (data := reads.read(path, reader.limit)) is None:
         raise problem(at, "there is no such file")
     return Job(at, len(data) / reader.bytes_per_second, _read, reader, path, data)
@@ -103,22 +111,30 @@ def markdown_page(report: Report, path: str, data: bytes) -> Page:
     from pipeline.ingest.chats.markdown import transcript_page
 
     text = decode_text(data, path)
-    transcript = None if path.startswith("lock/") else transcript_page(report, path, text)
-    return transcript or parse(report, path, text)
+    read = partial(parse, report, path)
+    return (not path.startswith("lock/") and transcript_page(path, text, read)) or read(text)
 
 
 def text_page(report: Report, path: str, data: bytes) -> Page:
     """Nothing in plain text is markup, and its lines stay as they are."""
+    from pipeline.ingest.chats.markdown import transcript_page
     from pipeline.ingest.tables.delimited import decode
 
-    blocks, line = [], 1
     whole = decode(report, path, data).replace("\r\n", "\n").replace("\r", "\n")
+    whole = _COLOURS.sub("", whole)
+    read = partial(_plain_page, path, posixpath.splitext(_name(path))[0])
+    return transcript_page(path, whole, read) or read(whole)
+
+
+def _plain_page(path: str, name: str, whole: str) -> Page:
+    blocks, line = [], 1
     for part in re.split(r"(\n\s*\n)", clean(whole)):
         if part.strip():
-            lines: list[Inline] = [each for text in part.strip().split("\n") for each in (LineBreak(), text)]
+            texts = map(str.rstrip, part.strip().split("\n"))
+            lines: list[Inline] = [each for text in texts for each in (LineBreak(), text)]
             blocks.append(Paragraph(tuple(lines[1:]), Place(path, line)))
         line += part.count("\n")
-    return Page(path, posixpath.splitext(_name(path))[0], tuple(blocks))
+    return Page(path, name, tuple(blocks))
 
 
 @rule(quiet=True)

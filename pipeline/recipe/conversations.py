@@ -87,7 +87,7 @@ def _chats(reads: Reads, path: str) -> list[_Chat]:
             for source, entry, thread in zip(found.sources(path), found.entries, found.threads, strict=True)
         ]
     if (
-        suffix(path) not in MARKDOWN
+        suffix(path) not in (*MARKDOWN, ".txt")
         or Target(f"{path}#message=1") not in (parsed := reads.ask(page, path)).blocks
     ):
         return []

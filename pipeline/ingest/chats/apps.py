@@ -11,13 +11,14 @@ from pipeline.ingest.chats.thread import (
     fenced,
     record,
     records,
+    speaker,
     string,
     without_elements,
     words,
 )
 
 _UNSEEN_ROLES = ("system", "developer", "tool", "function")
-_ARTIFACT = re.compile(r"<antArtifact\b([^<>]*)>(.*?)(?:</antArtifact>|\Z)", re.DOTALL)
+_ARTIFACT = re.compile(r"<(antArtifact|\w+:artifact)\b([^<>]*)>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _PLACEHOLDER = re.compile(r"```\s*This block is not supported on your current device yet\.\s*```")
 _WORKINGS = re.compile(
     r'<details\s+type="(?:reasoning|tool_calls|code_interpreter)".*?(?:</details>|\Z)', re.DOTALL
@@ -56,7 +57,7 @@ def is_dialogue(messages: list[Json]) -> bool:
 
 
 def _role(message: Json) -> str:
-    return string(message.get("role") or message.get("sender") or message.get("from")).lower()
+    return speaker(message.get("role") or message.get("sender") or message.get("from"))
 
 
 def _content(message: Json) -> object:
@@ -90,6 +91,10 @@ def _claude(chat: Json) -> Thread:
             flat = "" if any(block.get("type") != "text" for block in blocks) else string(message.get("text"))
             raw = words(blocks) or flat
             text = "\n\n".join(filter(None, (_block(block, artifacts) for block in blocks))) or flat
+            # A block may only name an artifact, which is then in `text` alone.
+            if any("/" in string(block.get("type")) for block in blocks):
+                whole = string(message.get("text"))
+                text += "".join(found[0] for found in _ARTIFACT.finditer(whole) if found[0] not in text)
             made = "".join(
                 string(_call(block).get(key)) for block in blocks for key in ("content", "new_str")
             )
@@ -127,7 +132,7 @@ def _block(block: Json, artifacts: dict[str, Json]) -> str:
 
 
 def _inline_artifact(found: re.Match[str]) -> str:
-    return _artifact(dict(re.findall(r'\b(\w+)="([^"]*)"', found[1])), found[2])
+    return _artifact(dict(re.findall(r'\b(\w+)="([^"]*)"', found[2])), found[3])
 
 
 def _artifact(about: Json, text: str) -> str:

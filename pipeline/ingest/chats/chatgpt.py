@@ -13,6 +13,7 @@ from pipeline.ingest.chats.thread import (
     fenced,
     record,
     records,
+    speaker,
     string,
     words,
 )
@@ -32,7 +33,7 @@ def read(chat: Json) -> Thread:
     for node in chain(nodes, leaf, lambda node: node.get("parent")):
         message = record(node.get("message"))
         content, notes = record(message.get("content")), record(message.get("metadata"))
-        author, when = string(record(message.get("author")).get("role")), message.get("create_time")
+        author, when = speaker(record(message.get("author")).get("role")), message.get("create_time")
         if notes.get("is_visually_hidden_from_conversation") or notes.get("is_user_system_message"):
             continue
         if message.get("recipient") == "canmore.create_textdoc":

@@ -1,11 +1,11 @@
-"""A conversation that was saved as Markdown, with a heading or a label for each turn."""
+"""A conversation that was saved as Markdown or plain text, with a heading or a label for each turn."""
 
 import re
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from pipeline.diagnostics import Report
-from pipeline.document.markdown import parse
 from pipeline.document.markdown.comments import without_comments
 from pipeline.document.markdown.draft import Draft
 from pipeline.document.markdown.front_matter import front_matter
@@ -28,7 +28,7 @@ _SIGN = re.compile(rf"(?i)\n[^\w\n]{{0,12}}(?:{_ASSISTANT})\b")
 _MOST_OPENING_LINES = 8
 
 
-def transcript_page(report: Report, path: str, text: str) -> Page | None:
+def transcript_page(path: str, text: str, read_opening: Callable[[str], Page]) -> Page | None:
     """None unless the page is a dialogue almost from its start: one that quotes a dialogue is not."""
     if not _SIGN.search(text):
         return None
@@ -46,7 +46,7 @@ def transcript_page(report: Report, path: str, text: str) -> Page | None:
         opening = draft.text[: turns[0].start()]
         if re.search(r"(?m)^##", opening) or len(re.findall(r"(?m)^.", opening)) > _MOST_OPENING_LINES:
             continue
-        if (head := parse(report, path, mask(text[:start] + opening))).private:
+        if (head := read_opening(mask(text[:start] + opening))).private:
             return head
         from pipeline.ingest.chats.transcript import message_blocks
 

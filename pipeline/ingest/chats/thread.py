@@ -32,6 +32,10 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def speaker(value: object) -> str:
+    return string(value).strip().lower()
+
+
 def words(content: object) -> str:
     """The text of a string or a list of blocks, without reasoning and tool traffic."""
     return "\n\n".join(filter(None, map(_block, content if isinstance(content, list) else [content])))

@@ -52,7 +52,7 @@ def _parse(at: Place, data: bytes) -> Xml:
         message = f"is over the limit for HTML of {MOST_BYTES // 10**6} MB or {MOST_TAGS:,} tags"
         raise problem(at, message, "split it into smaller files")
     _, text = html_to_unicode(None, data)
-    if text.count("\0", 0, 2000) > 2:
+    if text.count("\0", 0, 2000) > 2 or text.startswith("%PDF-"):
         raise problem(at, "is not text, so it is not HTML", "give it the extension of its real format")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     text = _HIDDEN_INLINE.sub(r"\g<0><span>", _LAST_TAGS.sub("", clean(text)))

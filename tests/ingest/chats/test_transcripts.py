@@ -175,3 +175,29 @@ def test_real_exports_leave_no_residue(project, corpus):
         assert words in text
     for residue in ("turn0search", "\ue200", "†", "ã€", "antThinking", "environment_context", "Thought for"):
         assert residue not in text
+
+
+def test_an_artifact_that_its_block_only_names_is_kept(project):
+    reply = {
+        "sender": "assistant",
+        "text": 'Here. <app:artifact type="text/markdown" title="Plan">Rent</app:artifact>',
+        "content": [{"type": "text", "text": "Here."}, {"type": "text/markdown", "title": "Plan"}],
+    }
+    messages = [{"sender": " Human", "text": "Plan it"}, reply]
+    project.write({"raw/a.json": encoded({"uuid": "u1", "chat_messages": messages})})
+    published = publish(project, "raw/a.json")
+    assert all(part in published for part in ("Plan it", "Here.", "**Plan**", "Rent"))
+
+
+def test_a_dialogue_in_plain_text_is_a_transcript_and_other_text_is_not(project):
+    project.write(
+        {
+            "raw/a.txt": f"On *mugs*\r\n\r\nUser: use {KEY}\r\nAssistant: Done.\r\n".encode(),
+            "raw/b.txt": "\x1b[32mPassed\x1b[0m  \nAssistant: none\n",
+        }
+    )
+    published = publish(project, "{conversation: raw/*}")
+    assert "use [masked]" in published
+    assert "On \\*mugs\\*" in published
+    assert "Passed" not in published
+    assert "\nPassed\\\n" in project.run("show", "raw/b.txt").stdout
