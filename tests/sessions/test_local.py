@@ -103,6 +103,21 @@ def test_a_new_recipe_gets_a_cited_section(project, gguf):
 
 
 @downloads
+def test_the_default_model_calls_a_tool_for_what_it_was_not_shown(project):
+    session = "{id: s, for_each: wiki/glaze.md, tools: [search], prompt: How hot is stoneware fired}"
+    project.write(FILES | recipe(session)).run("build", "--strict", "--model", "local")
+    (text,) = (project / "lock/review/s").glob("*.md")
+    assert re.search(r"1,?240.*\^\[wiki/kiln\.md#Firing\]", text.read_text())
+    assert "file wiki/kiln.md" in json.loads(text.with_suffix(".json").read_text())["asked"]
+
+
+@downloads
+def test_a_model_whose_template_has_no_tools_is_not_offered_them(project, gguf):
+    project.write(FILES | recipe("{id: summary, tools: [ask_user], prompt: Sum up.}"))
+    assert "takes no tools" in project.run("build", "--model", f"local:{gguf}", status=1).stderr
+
+
+@downloads
 @own_cache
 def test_a_download_is_announced_shown_and_made_once(project, tmp_path):
     env = {

@@ -4,9 +4,12 @@ import os
 import re
 import secrets
 import threading
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib import request as web
 
+import msgspec
 import xllamacpp  # type: ignore[import-untyped]
 
 from pipeline.diagnostics import problem
@@ -43,13 +46,25 @@ class Embedded:
     def __init__(self, file: Path, model: Model, stopping: threading.Event) -> None:
         self._stopping = stopping
         self._turn = threading.Lock()  # one reply already takes every core
+        self._key = secrets.token_urlsafe()
         try:
-            self._server = start_server(file, model.context, secrets.token_urlsafe())
+            self._server = start_server(file, model.context, self._key)
         except RuntimeError:
             hint = "check that it is a whole GGUF chat model, and that there is memory for it"
             raise problem(model.at, f"the model in {file} cannot be loaded", hint) from None
 
+    @cached_property
+    def _knows_tools(self) -> bool:
+        """A chat template that does not mention tools drops them in silence."""
+        ask = web.Request(
+            f"{self._server.listening_address}/props", headers={"authorization": f"Bearer {self._key}"}
+        )
+        with web.build_opener(web.ProxyHandler({})).open(ask) as reply:
+            return "tools" in msgspec.json.decode(reply.read())["chat_template"]
+
     def complete(self, request: Request) -> Reply:
+        if request.tools and not self._knows_tools:
+            raise Fault("rejected", "has a chat template with no place for tools")
         stream = ChatStream()
         errors: list[Json] = []
 
