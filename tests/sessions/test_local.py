@@ -113,7 +113,7 @@ def test_the_default_model_calls_a_tool_for_what_it_was_not_shown(project):
 
 @downloads
 def test_a_model_whose_template_has_no_tools_is_not_offered_them(project, gguf):
-    project.write(FILES | recipe("{id: summary, tools: [ask_user], prompt: Sum up.}"))
+    project.write(FILES | recipe("{id: summary, tools: [web_fetch], prompt: Sum up.}"))
     assert "takes no tools" in project.run("build", "--model", f"local:{gguf}", status=1).stderr
 
 

@@ -106,4 +106,4 @@ def test_new_rules_or_tools_make_a_session_stale(studio, server):
         reason(studio, recipe("{id: summary, prompt: Sum up.}", more="forbid: [synergy]"))
         == "its checks changed"
     )
-    assert reason(studio, recipe("{id: summary, prompt: Sum up., tools: [ask_user]}")) == "its tools changed"
+    assert reason(studio, recipe("{id: summary, prompt: Sum up., tools: [web_fetch]}")) == "its tools changed"

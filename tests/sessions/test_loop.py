@@ -45,7 +45,7 @@ def test_what_tools_find_is_marked_as_data_and_may_be_cited(studio, server, api)
     assert re.findall('<source path="(.*?)"', found) == ["wiki/glaze.md", "wiki/kiln.md"]
     assert found.startswith('<result id="1" tool="search">') and 'cite="wiki/kiln.md#Firing"' in found
     assert listed.splitlines()[1:-1] == ["raw/sales.csv", "wiki/glaze.md", "wiki/kiln.md"]
-    assert "1,240" in place and "relined" not in place and "1,050" in summed
+    assert "1,240" in place and "relined" not in place and "| North | 1050 |" in summed
     assert "I should look." in json.dumps(calls[1].messages)
     assert calls[2].messages[0] == calls[1].messages[0] and calls[2].system == calls[0].system
     assert item_text(studio) == f"{HOT} {total}\n"
@@ -190,7 +190,7 @@ def test_a_server_that_refuses_tools_is_asked_without(studio, server):
     studio.run("build", "--strict")
     calls = server.take()
     assert [bool(call.tools) for call in calls] == [True, False, False] and "use_skill" not in calls[1].system
-    studio.write(recipe("{id: c, prompt: Three., tools: [ask_user]}"))
+    studio.write(recipe("{id: c, prompt: Three., tools: [web_fetch]}"))
     assert "takes no tools" in studio.run("build", status=1).stderr
 
 
