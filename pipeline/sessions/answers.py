@@ -21,11 +21,9 @@ VERSION = 1
 
 _SUFFIX = ".answers.yaml"
 _SEPARATOR = re.compile(r"([,;，、；])")
-# An unquoted answer, with the lines that continue it.
-_BARE_ANSWER = re.compile(
-    r"(?m)^( +)answer[ \t]*[:：][ \t]*(?!(?:null|~|[|>][-+]?|\[.*\]|\".*\"|'.*')[ \t]*$)"
-    r"([^\s\"'].*|\S.*[\"'].*)((?:\n\1[ \t]+\S.*)*)"
-)
+# An answer that starts beside its key, with the lines that continue it.
+_ANSWER = re.compile(r"(?m)^( +)answer[ \t]*[:：][ \t]*(\S.*(?:\n(?:[ \t]*\n)*\1[ \t]+\S.*)*)")
+_MEANT_AS_YAML = re.compile(r"""(?s)null|~|[|>][-+\d]*[ \t]*\n.*|\[.*\]|"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'""")
 _PLAIN = re.compile(r"(?i)(?!(?:null|true|false|yes|no|on|off)$)[^\W\d_][\w ,.?()'/-]*(?<! )")
 
 
@@ -125,7 +123,7 @@ def read(root: Path, path: str) -> list[Question]:
         return []
     if (version := re.search(r"(?m)^version: *(\d+)", text)) and int(version[1]) > VERSION:
         raise problem(Place(path), "was written by a newer wikibake", "upgrade wikibake")
-    file = typed_yaml.load(_BARE_ANSWER.sub(_quoted_answer, text), _File, Place(path, 1))
+    file = typed_yaml.load(_ANSWER.sub(_quoted_answer, text), _File, Place(path, 1))
     return [question.answered(question.answer) for question in file.questions]
 
 
@@ -174,11 +172,11 @@ def _folded(text: str) -> str:
 
 def _quoted_answer(found: re.Match[str]) -> str:
     """People write `Room #4` and `Note: soon`, which YAML would cut short and refuse."""
-    indent, first, more = found.groups()
-    text = " ".join(line.strip() for line in (first + more).split("\n"))
-    if more and re.fullmatch(r"\[.*\]|\".*\"|'.*'", text):
-        return found[0]
-    return f"{indent}answer: {_json(text)}" + "\n" * more.count("\n")
+    indent, text = found.groups()
+    if _MEANT_AS_YAML.fullmatch(text.rstrip()):
+        return f"{indent}answer: {text}"
+    words = " ".join(filter(None, map(str.strip, text.split("\n"))))
+    return f"{indent}answer: {_json(words)}" + "\n" * text.count("\n")
 
 
 def _scalar(text: str) -> str:

@@ -56,7 +56,8 @@ class Interview:
             return known
         # A model that asks again seldom lists the options in quite the same way.
         for known in self._known.values():
-            if known.question.casefold() == question.question.casefold():
+            fits = not question.options or set(known.answer) <= set(question.options)
+            if fits and known.question.casefold() == question.question.casefold():
                 with suppress(Unfit):
                     return question.answered(known.answer)
         return question

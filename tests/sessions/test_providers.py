@@ -190,3 +190,37 @@ def test_precedence(monkeypatch):
         )
         assert choice.label == [*(f"openai:{place}" for place in places), "local"][first]
     assert not choice.named
+
+
+@every_api
+def test_an_account_with_no_credit_is_not_tried_again(call, server, api):
+    server.script = [Fail(429, "You exceeded your current quota.")]
+    with pytest.raises(Problem, match="credit"):
+        call(api)
+    assert len(server.calls) == 1
+
+
+def test_a_wait_may_be_asked_for_by_date_or_in_milliseconds(call, server):
+    for headers in ({"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}, {"retry-after-ms": "90000.5"}):
+        server.script = [Fail(429, headers=headers)]
+        with pytest.raises(Fault):
+            call("chat")
+        assert len(server.take()) == 1
+
+
+def test_a_server_that_ignores_the_cap_is_cut_off(call, server):
+    server.script = ["On and on. " * 2000]
+    reply = call("chat")
+    assert reply.stop == "cut off" and len(reply.text) < 22_000
+
+
+def test_anthropic_caches_what_will_be_sent_again_and_gets_no_blank_block(call, server):
+    server.script = [Say(" "), "Done."]
+    first = Prompt("The sources. The task.", shared=13)
+    call("anthropic", first, call("anthropic", first), Prompt("Go on."))
+    cached = [
+        [(block["text"], "cache_control" in block) for turn in it.messages for block in turn["content"]]
+        for it in server.calls
+    ]
+    opening = [("The sources. ", True), ("The task.", False)]
+    assert cached == [opening, [*opening, ("Go on.", True)]]

@@ -1,0 +1,77 @@
+"""What came of a build, in a few lines or as JSON."""
+
+import msgspec
+
+from pipeline.diagnostics import count
+from pipeline.options import Options
+from pipeline.sessions.model import Spent
+from pipeline.stages.run import Result
+
+
+def summary(result: Result, options: Options) -> list[str]:
+    lines = []
+    for recipe, sections in result.sessions.items():
+        for section in sections:
+            name = f"{recipe}/{section.session}" + (f" for {section.item}" if section.item else "")
+            if section.state == "would run":
+                lines.append(f"would run {name}: {section.reason} ({section.model}, {section.spent})")
+    for made in result.outputs:
+        if made.state != "fresh":
+            lines.append(f"{made.state} {made.path}" + (f": {made.reason}" if made.reason else ""))
+    changed = sum(made.state != "fresh" for made in result.outputs)
+    fresh = len(result.outputs) - changed
+    parts = [f"{count(changed, 'output')} {'to build' if options.dry_run else 'built'}"] if changed else []
+    if fresh:
+        parts.append(f"{fresh if changed else count(fresh, 'output')} up to date")
+    if used := _sessions(result, options):
+        parts.append(used)
+    severities = [diagnostic.severity for diagnostic in result.diagnostics]
+    for number, noun in (
+        (severities.count("warning"), "warning"),
+        (severities.count("error") + severities.count("usage"), "error"),
+    ):
+        parts += [count(number, noun)] if number else []
+    parts += [f"{severities.count('waiting')} waiting"] if "waiting" in severities else []
+    lead = "Failed" if result.status in (1, 2) else "Done" if changed or used else "Nothing to do"
+    lead = "Stopped" if result.status == 3 else "Dry run" if options.dry_run and lead == "Done" else lead
+    return [*lines, f"{lead}: {', '.join(parts)}." if parts else f"{lead}."]
+
+
+def _sessions(result: Result, options: Options) -> str:
+    states = [section.state for sections in result.sessions.values() for section in sections]
+    done = states.count("would run" if options.dry_run else "written")
+    unfinished = states.count("failed") + states.count("waiting")
+    parts = [f"{count(done, 'session')} {'to run' if options.dry_run else 'run'}"] if done else []
+    parts += [f"{unfinished if done else count(unfinished, 'session')} unfinished"] if unfinished else []
+    return f"{' and '.join(parts)} ({_spent(result)})" if parts else ""
+
+
+def _spent(result: Result) -> Spent:
+    return sum((section.spent for sections in result.sessions.values() for section in sections), Spent())
+
+
+def as_json(result: Result) -> str:
+    sessions = [
+        {"recipe": recipe}
+        | {key: it for key, it in msgspec.structs.asdict(section).items() if key != "inputs"}
+        for recipe, sections in result.sessions.items()
+        for section in sections
+    ]
+    diagnostics = [
+        {
+            "severity": "error" if each.severity == "usage" else each.severity,
+            "path": each.at.path,
+            "line": each.at.line,
+            "message": each.message,
+            "hint": each.hint,
+        }
+        for each in result.diagnostics
+    ]
+    whole = {
+        "status": result.status,
+        "outputs": result.outputs,
+        "sessions": sessions,
+        "spent": _spent(result),
+        "diagnostics": diagnostics,
+    }
+    return msgspec.json.format(msgspec.json.encode(whole)).decode()
