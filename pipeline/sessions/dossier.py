@@ -25,7 +25,8 @@ class Dossier:
         for key, entry in questions.needed.items():
             if entry:
                 title = library.title(entry.record.item) if entry.record.item else key
-                drafts.append(from_draft(key.split("/")[0], title, entry.text, origins(entry.record)))
+                citable = [*origins(entry.record), *entry.record.fetched]
+                drafts.append(from_draft(key.split("/")[0], title, entry.text, citable))
         # What other sessions are shown too goes first, where a provider can cache it.
         self.documents = [*standing, *drafts, *sources] if task.item else [*standing, *sources, *drafts]
         self._paths = {page.path for page in (*purpose, *pages)}

@@ -22,6 +22,7 @@ class Lookups:
         self._sources = frozenset(library.sources)
         self._search: Search | None = None
         self._indexing = threading.Lock()
+        self._found: dict[tuple[str, int], list[Hit]] = {}  # the items of a `for_each` often seek the same
 
     @cached_property
     def state(self) -> str:
@@ -36,7 +37,10 @@ class Lookups:
 
         with self._indexing:
             self._search = self._search or Search(self._library.reads, self._library.sources)
-        return sorted(self._search.passages(query, limit), key=lambda hit: (hit.source, hit.place, hit.text))
+        if (query, limit) not in self._found:
+            hits = self._search.passages(query, limit)
+            self._found[query, limit] = sorted(hits, key=lambda hit: (hit.source, hit.place, hit.text))
+        return self._found[query, limit]
 
     def listing(self) -> list[str]:
         """A line for each source, with its title if its path does not say it."""

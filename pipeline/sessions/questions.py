@@ -16,7 +16,6 @@ from pipeline.sessions.roots import descriptions
 from pipeline.sessions.tasks import Task
 
 _ABSENT = "absent"
-_SETTINGS = ("checks", "tools")  # recorded only where they are set
 _LOOKUPS = ("search", "read", "list", "best")
 
 
@@ -41,8 +40,8 @@ class Questions:
         questions = ["prompt", "skill", *(f"file {path}" for path in self.files), "files"]
         questions += [*(f"text {key}" for key in self.needed), "texts"]
         questions += [f"root {name}" for name in descriptions(self.library.reads, self.files)]
-        asked = {question: self.answer(question) for question in questions}
-        return asked | {it: answer for it in _SETTINGS if (answer := self.answer(it)) != _ABSENT}
+        questions += ["checks"] if self.answer("checks") != _ABSENT else []
+        return {question: self.answer(question) for question in questions}
 
     def answer(self, question: str) -> str:
         session, reads = self.task.session, self.library.reads
@@ -55,8 +54,6 @@ class Questions:
                 return skills.answer(reads, subject)
             case "checks", _, _ if session.forbid or session.judge or session.unverified == "mark":
                 return digest(repr((sorted(session.forbid), session.judge, session.unverified == "mark")))
-            case "tools", _, _ if session.tools:
-                return digest_of_set(set(session.tools))
             case "answers", _, _:
                 from pipeline.sessions import answers
 
@@ -74,24 +71,30 @@ class Questions:
             case "files", _, _:
                 return digest_of_set(self.files)
             case "text", _, key:
-                return digest(entry.text) if (entry := self.needed.get(key)) else _ABSENT
+                entry = self.needed.get(key)
+                return digest(entry.text + "".join(entry.record.made.values())) if entry else _ABSENT
             case "texts", _, _:
                 return digest_of_set(self.needed)
         return _ABSENT
 
     def first_difference(self, record: Record) -> str:
         """Why a record is stale; empty if it is not."""
+        asked = {**record.asked, "checks": record.asked.get("checks", _ABSENT)}
+        state = asked.pop("sources", None)
         # What is not on this machine cannot be searched, so those answers stand.
-        settled = (
-            "sources" not in record.asked
-            or self.library.absent
-            or record.asked["sources"] == self.library.lookups.state
-        )
-        for question, before in (
-            record.asked | {it: _ABSENT for it in _SETTINGS if it not in record.asked}
-        ).items():
-            if question == "sources" or (settled and question.partition(" ")[0] in _LOOKUPS):
-                continue
+        settled = state is None or bool(self.library.absent) or state == self.library.lookups.state
+        lookups = {it: asked.pop(it) for it in list(asked) if it.partition(" ")[0] in _LOOKUPS}
+        if (reason := self._differing(asked, record)) or settled:
+            return reason
+        # The lock is left as it is, for an edit not to show in every record. The cache saves asking again.
+        store, name = self.library.reads.engine.store, f"lookups {self.task.path}"
+        basis = digest(f"{self.library.lookups.state} {record.asked}").encode()
+        if store.load(name) != basis and not (reason := self._differing(lookups, record)):
+            store.save(name, basis)
+        return reason
+
+    def _differing(self, asked: Mapping[str, str], record: Record) -> str:
+        for question, before in asked.items():
             if (now := self.answer(question)) != before:
                 return self._explain(question, before, now, record)
         return ""

@@ -14,6 +14,7 @@ from pipeline.sessions.checks.rules import Judge
 from pipeline.sessions.choice import Choice, choose
 from pipeline.sessions.conversation import Conversation, ToolsRefused
 from pipeline.sessions.findings import VISION_HINT
+from pipeline.sessions.handover import Handover
 from pipeline.sessions.letters import Letter, Letters
 from pipeline.sessions.line import Line
 from pipeline.sessions.pictures import Selection
@@ -36,6 +37,7 @@ class Writer:
         # Before the evidence is read: if a file is saved in between, the text is stale, not wrongly fresh.
         self._asked = questions.ask()
         self._letters = Letters(questions)
+        self._handover = Handover(questions.library.reads.engine.root, self._task)
 
     def estimate(self, choice: Choice) -> Usage:
         """Of the first call."""
@@ -130,8 +132,8 @@ class Writer:
         raise Fault("rejected", f"does not read pictures, and there is nothing else in {names}", VISION_HINT)
 
     def _seen(self, context: Context) -> Seen:
-        prompt = self._letters.dossier.prompt
-        return Seen(documents=context.shown, prompt=prompt, pictures=context.pictured, made=context.made)
+        prompt, made = self._letters.dossier.prompt, self._handover.usable(context.made)
+        return Seen(documents=context.shown, prompt=prompt, pictures=context.pictured, made=made)
 
     def _rules(self, letter: Letter, judge: Judge | None) -> Rules:
         session = self._task.session
@@ -169,6 +171,7 @@ class Writer:
         asked = self._reads(letter)
         asked |= {question: answer for question, answer in context.asked.items() if question not in asked}
         line = context.line
+        made = self._handover.to_keep(text, context.made)
         record = lock.Record(
             version=lock.VERSION,
             item=self._task.item,
@@ -180,10 +183,10 @@ class Writer:
             checks={"citations": 0, **dict(sorted((+counts).items()))},
             asked=asked,
             inherited=self._questions.inherited(asked),
-            made={name: lock.digest(data) for name, data in sorted(context.made.items())},
-            fetched=context.fetched,
+            made={name: lock.digest(data) for name, data in made.items()},
+            fetched=self._handover.titles(text, context.fetched),
         )
-        return lock.Entry(text, record, context.made)
+        return lock.Entry(text, record, made)
 
     def _reads(self, letter: Letter) -> dict[str, str]:
         """The questions that the first message rests on."""

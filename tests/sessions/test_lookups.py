@@ -100,10 +100,9 @@ def test_one_edit_among_forty_items_that_all_search_costs_one_session(studio, se
     assert ["jugs" in call.user for call in server.take()] == [True, True]
 
 
-def test_new_rules_or_tools_make_a_session_stale(studio, server):
+def test_new_rules_make_a_session_stale(studio, server):
     studio.run("build")
     assert (
         reason(studio, recipe("{id: summary, prompt: Sum up.}", more="forbid: [synergy]"))
         == "its checks changed"
     )
-    assert reason(studio, recipe("{id: summary, prompt: Sum up., tools: [web_fetch]}")) == "its tools changed"

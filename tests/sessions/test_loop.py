@@ -194,17 +194,18 @@ def test_a_server_that_refuses_tools_is_asked_without(studio, server):
     assert "takes no tools" in studio.run("build", status=1).stderr
 
 
-def test_a_small_model_has_tools_only_when_it_needs_them_and_may_write_its_calls(studio, server):
+@pytest.mark.parametrize("form", ["<tool_call>\n{}\n</tool_call>", "\n{}\n"])
+def test_a_small_model_has_tools_only_when_it_needs_them_and_may_write_its_calls(studio, server, form):
     studio.write({"wikibake.yaml": server.settings(small=True, context=4000)})
     server.script = ["Stoneware is fired to 1,240 degrees."]
     studio.run("build", "--strict")
     assert [call.tools for call in server.take()] == [[]]
 
-    written = '<tool_call>\n{"name": "search", "arguments": {"query": "stoneware"}}\n</tool_call>'
+    written = form.format('{"name": "search", "arguments": {"query": "stoneware"}}')
     server.script = [written, "Stoneware is fired to 1,240 degrees."]
     studio.write({"wiki/book.md": book(30)}).run("build", "--strict")
     first, second = server.take()
-    assert first.tools == STANDING and "<result" in second.messages[-1]["content"]
+    assert first.tools == STANDING and second.messages[-1]["content"].startswith("<result")
     assert read(studio) == f"{HOT}\n"
 
 
