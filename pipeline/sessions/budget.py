@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import floor, inf
@@ -98,6 +98,17 @@ def session_account(task: Task) -> Account:
 def build_account(settings: Settings) -> Account:
     at = settings.budget.at if "budget" in settings.lines else NOWHERE
     return Account(_limits(settings.budget, _BUILD), at)
+
+
+def unpriced(task: Task, settings: Settings, choices: Sequence[Choice]) -> Iterator[Diagnostic]:
+    """For whoever set a limit in dollars, and would think that it held."""
+    for budget in (task.session.budget, settings.budget):
+        for choice in choices:
+            if budget.dollars is not None and not choice.model.price and choice.model.api != "local":
+                message = f"{choice.label} has no price, so only the limits on tokens and turns hold it"
+                yield Diagnostic(
+                    budget.at, message, "give its price under `prices:` in wikibake.yaml", "note"
+                )
 
 
 def _limits(budget: Budget, defaults: dict[Limit, float]) -> dict[Limit, float]:

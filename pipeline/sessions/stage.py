@@ -72,6 +72,7 @@ class _Stage:
         self.recipes = {assignment.name: assignment.recipe for assignment in assignments}
         self.libraries = {assignment.name: Library(reads, assignment) for assignment in assignments}
         self.tasks = {(task.recipe, task.key): task for each in assignments for task in tasks_of(each)}
+        self.notes: dict[str, list[Diagnostic]] = {name: [] for name in self.recipes}
         self.outcomes: dict[_Id, _Outcome] = {}
         self.workers: Workers[_Id, _Outcome] = Workers(AT_ONCE)
 
@@ -139,9 +140,11 @@ class _Stage:
             section = self.section(task, verdict.state, verdict.reason)
             return self.outcome(section, verdict.entry, verdict.diagnostics)
 
+        from pipeline.sessions.budget import unpriced
         from pipeline.sessions.writer import Writer
 
         writer = Writer(questions)
+        self.notes[task.recipe] += unpriced(task, self.settings, choices)
         section = self.section(task, "would run" if options.dry_run else "written", verdict.reason)
         if options.dry_run:
             return self.estimate(task, section, choices[0], writer)
@@ -220,6 +223,7 @@ class _Stage:
         outcomes = [self.outcomes[task.recipe, task.key] for task in tasks]
         sections = tuple(outcome.section for outcome in outcomes if outcome.section)
         diagnostics = list(dict.fromkeys(found for outcome in outcomes for found in outcome.diagnostics))
+        diagnostics += dict.fromkeys(self.notes[assignment.name])
         if self.options.dry_run and "ledger" in vars(self):
             diagnostics += self.ledger.build.overrun(self.ledger.build.spent)
         # An empty document is of no use, except to replace one that holds what is now private.

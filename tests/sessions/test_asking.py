@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from pipeline.sessions import answers
 from pipeline.sessions.answers import Question, Unfit
-from tests.sessions.scripted import APIS, Say
+from tests.sessions.scripted import APIS, Say, use
 from tests.sessions.studio import KILN, locked_files, read, recipe
 
 FILE = "lock/review/summary.answers.yaml"
@@ -110,6 +110,18 @@ def test_an_interview_of_two_rounds_pays_for_each_call_once(asking, server):
         shutil.rmtree(asking / ".wikibake")
     asking.run("build", "--strict")
     assert len(server.calls) == 3 and "4,750" in read(asking)
+
+
+@pytest.mark.needs("bwrap")
+def test_code_that_prints_something_else_on_resuming_costs_no_call(asking, server):
+    code = use("run_python", code="import random; print(random.random())")
+    server.script = [code, use("ask_user", question="Why?"), "Hot."]
+    asking.write(recipe("{id: summary, prompt: Ask me., tools: [ask_user, run_python]}")).run(
+        "build", status=3
+    )
+    fill(asking, "Because.")
+    asking.run("build")
+    assert len(server.calls) == 3 and "Because." in told(server)
 
 
 def test_a_call_with_no_question_goes_back_to_the_model(asking, server):

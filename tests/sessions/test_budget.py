@@ -76,7 +76,8 @@ def test_a_prompt_beyond_the_limit_is_never_sent(studio, server):
 
 def test_a_server_that_counts_nothing_is_not_free(studio, server):
     server.script = [Say("Hot.", input_tokens=0)]
-    assert "1 session run (about " in studio.run("build").stdout
+    done = studio.write(settings(server, {"dollars": 1})).run("build", "--strict")
+    assert "1 session run (about " in done.stdout and "office:scripted has no price" in done.stderr
     assert studio.manifest()["artifacts"][0]["sessions"][0]["tokens"]["input"] > 100
 
 

@@ -14,6 +14,7 @@ from pipeline.recipe.session_schema import Model, Session
 from pipeline.sessions import switchboard
 from pipeline.sessions.choice import Choice, choose
 from pipeline.sessions.providers.protocol import Fault, Picture, Prompt, Request, Tool, ToolResult
+from tests.sessions import scripted
 from tests.sessions.scripted import APIS, Fail, Say, Scripted
 from tests.sessions.studio import read
 
@@ -224,3 +225,22 @@ def test_anthropic_caches_what_will_be_sent_again_and_gets_no_blank_block(call, 
     ]
     opening = [("The sources. ", True), ("The task.", False)]
     assert cached == [opening, [*opening, ("Go on.", True)]]
+
+
+@pytest.mark.parametrize(("reason", "stop"), [("tool_use", "done"), ("pause_turn", "cut off")])
+def test_anthropic_needs_no_usage_and_mends_no_arguments(call, server, monkeypatch, reason, stop):
+    block = {"type": "tool_use", "id": "c1", "name": "read", "input": {}}
+    events = [
+        {"type": "message_start", "message": {"id": "m", "role": "assistant", "content": []}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {
+            "type": "content_block_delta",
+            "index": 0,
+            "delta": {"type": "input_json_delta", "partial_json": '{"a'},
+        },
+        {"type": "message_delta", "delta": {"stop_reason": reason}},
+        {"type": "message_stop"},
+    ]
+    monkeypatch.setitem(scripted._STREAMS, "anthropic", lambda *_: events)
+    reply = call("anthropic")
+    assert (reply.stop, reply.calls[0].arguments, reply.verbatim) == (stop, '{"a', (block,))

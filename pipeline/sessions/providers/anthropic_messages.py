@@ -1,5 +1,6 @@
 """Anthropic's Messages API."""
 
+from contextlib import suppress
 from itertools import groupby
 from typing import Any, assert_never
 
@@ -22,6 +23,7 @@ from pipeline.sessions.providers.protocol import (
     broken_off,
 )
 
+_INPUT = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _CACHED: Json = {"cache_control": {"type": "ephemeral"}}
 # Any other is "cut off", and is continued: `max_tokens`, `pause_turn`, `model_context_window_exceeded`.
 _STOPS: dict[str, Stop] = {
@@ -46,28 +48,56 @@ class AnthropicMessages:
         )
 
     def complete(self, request: Request) -> Reply:
+        stream = _Stream()
         with (
             self._connection.faults(anthropic.AnthropicError),
-            self._client.messages.stream(model=self._name, **_body(request)) as stream,
+            self._client.messages.create(model=self._name, stream=True, **_body(request)) as events,
         ):
-            if "message_stop" not in {event.type for event in stream}:
-                raise broken_off()
-            message = stream.get_final_message()
-            if message.stop_reason == "schema_enforcement_failed":
-                raise Fault("passing", "gave a reply that its own server discarded", billed=True)
-            used = message.usage
-            cached = (used.cache_read_input_tokens or 0) + (used.cache_creation_input_tokens or 0)
-            return Reply(
-                "".join(block.text for block in message.content if block.type == "text"),
-                tuple(
-                    ToolCall(block.id, block.name, msgspec.json.encode(block.input).decode())
-                    for block in message.content
-                    if block.type == "tool_use"
-                ),
-                _STOPS.get(message.stop_reason or "", "cut off"),
-                Usage((used.input_tokens or 0) + cached, used.output_tokens or 0),
-                tuple(block.model_dump(mode="json", exclude_none=True) for block in message.content),
-            )
+            for event in events:
+                if event.type == "message_stop":
+                    return stream.reply()
+                stream.add(event.to_dict(mode="json", exclude_none=True, warnings=False))
+        raise broken_off()
+
+
+class _Stream:
+    """Not the SDK's own gatherer, which fails where usage is missing and completes half-written JSON."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, Json] = {}
+        self._arguments: dict[int, str] = {}
+        self._usage: Json = {}
+        self._stop = ""
+
+    def add(self, event: Json) -> None:
+        match event:
+            case {"type": "message_start", "message": message}:
+                self._usage |= message.get("usage", {})
+            case {"type": "content_block_start", "index": index, "content_block": block}:
+                self._blocks[index] = block
+            case {"index": index, "delta": {"type": "input_json_delta", "partial_json": more}}:
+                self._arguments[index] = self._arguments.get(index, "") + more
+            case {"index": index, "delta": delta}:
+                for key in {"text", "thinking", "signature"}.intersection(delta):
+                    self._blocks[index][key] = self._blocks[index].get(key, "") + delta[key]
+            case {"type": "message_delta", "delta": delta}:
+                self._stop = delta.get("stop_reason", self._stop)
+                self._usage |= event.get("usage", {})  # totals, not increments
+
+    def reply(self) -> Reply:
+        if self._stop == "schema_enforcement_failed":
+            raise Fault("passing", "gave a reply that its own server discarded", billed=True)
+        calls = []
+        for index, block in self._blocks.items():
+            if block["type"] == "tool_use":
+                arguments = self._arguments.get(index) or msgspec.json.encode(block.get("input", {})).decode()
+                calls.append(ToolCall(block["id"], block["name"], arguments))
+                with suppress(msgspec.DecodeError):  # the model is told of it in the call's result
+                    block["input"] = msgspec.json.decode(arguments, type=dict)
+        blocks = tuple(self._blocks.values())
+        text = "".join(block["text"] for block in blocks if block["type"] == "text")
+        usage = Usage(sum(self._usage.get(key, 0) for key in _INPUT), self._usage.get("output_tokens", 0))
+        return Reply(text, tuple(calls), _STOPS.get(self._stop, "cut off"), usage, blocks)
 
 
 def _body(request: Request) -> dict[str, Any]:
