@@ -27,10 +27,20 @@ def assemble(reads: Reads, target: Target, plan: Plan) -> Document:
     pages = pages_of(reads, plan.parts)
     images = dict.fromkeys(path for each in pages for path in each.images)
     bare = frame(reads, target, plan, pages)
+    if len(pages) == 1 and pages[0].path.startswith("lock/"):
+        bare, pages[0] = _under_one_title(bare, pages[0], plan.parts[0])
     assets = bare.assets | {path: picture_bytes(reads, path) or b"" for path in images}
     return replace(
         bare, pages=with_caveats(reads, pages, bare.lang), sources=sources_of(reads, pages), assets=assets
     )
+
+
+def _under_one_title(document: Document, text: Page, part: Part) -> tuple[Document, Page]:
+    """A lone session's text is the whole document, not its only chapter."""
+    own = "" if text.title in (part.title, document.title) else text.title
+    if own and document.subtitle:
+        return document, text
+    return replace(document, subtitle=document.subtitle or own), replace(text, title=document.title)
 
 
 def pages_of(reads: Reads, parts: Sequence[Part]) -> list[Page]:
