@@ -193,3 +193,32 @@ def test_the_corpus(corpus, name, expected):
     (file,) = corpus.glob(f"documents/*/{name}*.pdf")
     text = read(file.read_bytes())
     assert all(part in text for part in expected), text
+
+
+def test_letters_and_links_are_read_as_printed():
+    text = read(
+        typeset("""#set super(typographic: false)
+        #text(22pt)[Survey]
+
+        The “count” wasn’t 103 but 10#super[3] in 2023#super[1] — at −4 °C, for 3–5 days.
+
+        It is not here but #link("https://example.org/a")[here], or #link("javascript:x")[there].
+        """)
+    )
+    assert text.startswith("Survey\n")
+    assert "The “count” wasn’t 103 but 10³ in 2023¹ — at −4 °C, for 3–5 days." in text
+    assert "It is not here but [here](https://example.org/a), or there." in text
+
+
+def test_tables_part_at_a_heading_and_keep_their_header_over_a_page():
+    rows = "..range({}).map(n => ([kiln #n], [#(n * 3)], [#(n * 7)])).flatten()"
+    table = "#table(columns: 3, [*{}*], [*Qty*], [*Cost*], " + rows + ")\n"
+    text = read(typeset(f"{table.format('Name', 8)}== Towns\n{table.format('Town', 45)}"))
+    assert "| kiln 7 | 21 | 49 |\n\n# Towns\n\n| Town | Qty | Cost |" in text
+    assert text.count("| Town | Qty | Cost |") == 2
+
+
+def test_a_stack_of_boxes_is_no_table():
+    text = read(typeset("#table(columns: 1, [Fire the kiln.], [Let it cool.], [Open the door.])"))
+    assert "Let it cool." in text
+    assert "|" not in text

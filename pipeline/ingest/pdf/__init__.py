@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from pipeline.diagnostics import Place, Report, problem
 from pipeline.document.anchors import Anchors, slug
 from pipeline.document.text import clean, plain
-from pipeline.document.tree import Block, Heading, Page, Paragraph, Target
+from pipeline.document.tree import Block, Heading, Page, Paragraph, Table, Target
 from pipeline.ingest.pdf import native
 from pipeline.ingest.pdf.grids import code_block, tables
 from pipeline.ingest.pdf.lines import Line, Part, left_column_first, parts_of
@@ -50,6 +50,7 @@ def pdf_page(report: Report, path: str, data: bytes) -> Page:
         blocks += (
             Paragraph((" ".join(clean(f"{name}: {value}").split()),), at) for name, value in sheet.fields
         )
+    _carry_headers(blocks)
     if scanned:
         which = f"page {scanned[0]} has" if len(scanned) == 1 else f"pages {_ranges(scanned)} have"
         hint = "only a model with `vision` reads a picture; to search or quote it, add a text layer with OCR"
@@ -113,6 +114,14 @@ def _blocks(parts: list[Part], prose: Prose, pictures: Pictures, at: Place) -> I
             width = round((part.box[2] - part.box[0]) * _PIXELS_PER_POINT)
             yield Paragraph((pictures.add(part.picture, ".jpg", width=width),), at)
     yield from prose.blocks(lines)
+
+
+def _carry_headers(blocks: list[Block]) -> None:
+    """A table that runs on to the next page takes its header along, so that each page can be read alone."""
+    for index in range(2, len(blocks)):
+        match blocks[index - 2 : index + 1]:
+            case [Table() as first, Target(), Table(head=()) as rest] if rest.aligns == first.aligns:
+                blocks[index] = replace(rest, head=first.head)
 
 
 def _take_title(blocks: list[Block]) -> str:

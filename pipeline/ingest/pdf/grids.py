@@ -11,7 +11,7 @@ from pipeline.document.tree import Align, Block, CodeBlock, Paragraph, Row, Tabl
 from pipeline.ingest.pdf.lines import Line, rows_of, words
 from pipeline.ingest.pdf.native import Region, Span
 
-_FIGURE = re.compile(r"[-+(]?[$€£¥]?[-+]?\d[\d,. ]*[%)]?")
+_FIGURE = re.compile(r"[-–−+(]?[$€£¥]?[-–−+]?\d[\d,. ]*[%)]?")
 _WIDEST = 200  # characters of indentation
 
 

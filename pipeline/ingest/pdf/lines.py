@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.document.text import clean
-from pipeline.ingest.pdf.native import Region, Sheet, Span
+from pipeline.ingest.pdf.native import Region, Sheet, Span, WebLink
 
 BULLETS = "•◦‣⁃▪▫■□●○◆◇►▸➢✓·∙\uf0a7\uf0b7\uf0d8\uf0fc"  # the last are Word's, from symbol fonts
 # What opens an item: a bullet, a list's number, or a clause's label such as `(a)` or `.1`.
 MARKER = re.compile(
-    rf"(?:(?P<bullet>[{BULLETS}] ?|[-*] )|(?P<number>\d{{1,3}})[.)] "
+    rf"(?:(?P<bullet>[{BULLETS}] ?|[-–—*] )|(?P<number>\d{{1,3}})[.)] "
     r"|(?:\.\d+|\(\w{1,3}\)|[a-z][.)]|\[\d+\]) )"
 )
 _LABEL = re.compile(r"[\d.]+|\W|\(?\w{1,3}[.)]")  # stands before a gap, but is no column
@@ -34,6 +35,7 @@ class Line(Struct, gc=False):
     bold: bool
     heading: bool
     full: bool = False  # it ends because the next word had no room
+    links: tuple[WebLink, ...] = ()
 
     @property
     def left(self) -> float:
@@ -69,15 +71,47 @@ def parts_of(sheet: Sheet) -> list[Part]:
             and left - 1 <= last.left < right
         ):
             at -= 1
-        parts.insert(at, region)
-    return _side_by_side([part for part in parts if isinstance(part, Region) or part.text])
+        parts[at:at] = _parted_at_headings(region)
+    for line in (part for part in parts if isinstance(part, Line)) if sheet.links else ():
+        middle = line.top + line.size / 2
+        line.links = tuple(
+            it
+            for it in sheet.links
+            if it.box[1] < middle < it.box[3] and it.box[0] < line.right and line.left < it.box[2]
+        )
+    return _side_by_side([part for part in parts if not _is_blank(part)])
+
+
+def _is_blank(part: Part) -> bool:
+    if isinstance(part, Line):
+        return not part.text
+    return part.kind == "table" and not any(map(any, (part.head, *part.rows)))
+
+
+def _usual_size(table: Region) -> float:
+    return sorted(span.size for span in table.spans)[len(table.spans) // 2] if table.spans else 0
+
+
+def _parted_at_headings(table: Region) -> Iterator[Part]:
+    """liteparse makes one table of two that have only a heading between them, and a row of the heading."""
+    usual = _usual_size(table)
+    for span in (span for span in table.spans if span.size > 1.1 * usual and span.bold):
+        rows = ["".join("".join(row).split()) for row in table.rows]
+        if (text := "".join(span.text.split())) in rows[1:-1]:
+            at = rows.index(text, 1)
+            yield replace(table, spans=[it for it in table.spans if it.top < span.top], rows=table.rows[:at])
+            yield _line([span], heading=True)
+            below = [it for it in table.spans if it.top > span.top]
+            table = replace(table, spans=below, head=[], rows=table.rows[at + 1 :])
+    yield table
 
 
 def _is_false_table(table: Region) -> bool:
     """liteparse takes the edges of boxes and charts for a table's rules, and deals prose into its cells."""
-    usual = sorted(span.size for span in table.spans)[len(table.spans) // 2] if table.spans else 0
+    usual = _usual_size(table)
     cells = "\n".join(words(cell) for row in (table.head, *table.rows) for cell in row)
-    if _AXIS.search(cells):
+    is_boxes = table.spans and max(map(len, (table.head, *table.rows))) == 1
+    if is_boxes or _AXIS.search(cells):
         return True
     for span in table.spans:
         said = span.text.split()
@@ -181,7 +215,7 @@ def _line(row: list[Span], heading: bool) -> Line:
             ends.append(span.right)
             continue
         # A raised figure must not join the number before it.
-        raised = span.size < main.size and span.text[:1].isdigit() and cells[-1][-1:].isdigit()
+        raised = span.size < main.size and span.text[:1].isdecimal() and cells[-1][-1:].isdigit()
         cells[-1] += f" {span.text}" if gap > _SPACE or raised else span.text
         ends[-1] = span.right
     cells = [words(_LEADER.sub(ELLIPSIS, cell)) for cell in cells]

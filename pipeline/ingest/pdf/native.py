@@ -8,11 +8,14 @@ from __future__ import annotations
 import math
 import re
 import sys
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache, cached_property
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 if TYPE_CHECKING:
     from liteparse.types import AnnotationRect, LayoutBlock, ParsedPage, TextItem
@@ -26,6 +29,9 @@ _SMALLEST_FIGURE = 36  # points
 _MARGIN = 0.12  # of a page's height, where a picture is a logo
 _FAINTEST_INK = 24  # levels of grey
 _UNMAPPED = re.compile("[\x00-\x08\ue000-\uf8ff\ufffd]")
+_FLATTENED = str.maketrans("‘’‚‛“”„‟‐‑‒–—―−", "''''\"\"\"\"-------")  # as liteparse does
+_RAISED = dict(zip("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻", strict=True))
+_NUMBER = re.compile(r"[-−]?\d(?:[-−,]?\d){0,30}")
 
 
 class Span(Struct, frozen=True, array_like=True, gc=False):
@@ -48,6 +54,12 @@ class Region(Struct, frozen=True, array_like=True):
     picture: bytes = b""  # JPEG
 
 
+class WebLink(Struct, frozen=True, array_like=True):
+    url: str
+    text: str
+    box: tuple[float, float, float, float]
+
+
 class Sheet(Struct, frozen=True, array_like=True):
     """One page."""
 
@@ -55,11 +67,78 @@ class Sheet(Struct, frozen=True, array_like=True):
     regions: list[Region]  # in reading order
     scan: bytes = b""  # all of it as JPEG, if it has ink but hardly any text
     fields: list[tuple[str, str]] = []  # what was typed into a form
+    links: list[WebLink] = []
 
 
 class Extract(Struct, frozen=True):
     sheets: list[Sheet] = []
     refusal: Literal["", "encrypted", "damaged", "pages", "pictures"] = ""
+
+
+class _Lettering:
+    """A page's letters as printed. liteparse flattens quotes and dashes, and reads 10³ as 103."""
+
+    def __init__(self, page: Any) -> None:
+        self._page, self._letters = page, page.get_textpage()
+        text = re.sub("[\x02\ufffe]", "-", self._letters.get_text_range())  # a hyphen that ends a line
+        printed = list(text)
+        for index in self._raised(text) if len(text) == self._letters.count_chars() else ():
+            printed[index] = _RAISED.get(text[index], text[index])
+        self._flat = "".join(text.translate(_FLATTENED).split())
+        self._printed = "".join("".join(printed).split())
+
+    def _raised(self, text: str) -> Iterator[int]:
+        from pypdfium2.raw import FS_RECTF, FPDFText_GetLooseCharBox  # type: ignore[import-untyped]
+
+        handle, rect = self._letters.raw, FS_RECTF()
+
+        @cache
+        def box(index: int) -> tuple[float, float, float]:
+            FPDFText_GetLooseCharBox(handle, index, rect)
+            return rect.left, rect.bottom, rect.top - rect.bottom
+
+        def is_above(index: int, base: int) -> bool:
+            (left, bottom, height), (start, floor, full) = box(index), box(base)
+            beside = 0 < left - start < full * (index - base + 1)
+            return beside and height < 0.85 * full and 0.25 * full < bottom - floor < 0.8 * full
+
+        for found in _NUMBER.finditer(text):
+            start, end = found.span()
+            before = text[max(0, start - 3) : start]
+            for base in (start, start - len(before) + len(before.rstrip()) - 1):
+                if 0 <= base < end - 1 and is_above(end - 1, base):
+                    yield from (index for index in range(start, end) if is_above(index, base))
+                    break
+
+    def restored(self, region: Region) -> Region:
+        if self._flat == self._printed:
+            return region
+        return replace(
+            region,
+            spans=[replace(span, text=self._as_printed(span.text)) for span in region.spans],
+            head=list(map(self._as_printed, region.head)),
+            rows=[list(map(self._as_printed, row)) for row in region.rows],
+        )
+
+    def _as_printed(self, text: str) -> str:
+        """Left as it is, unless the page prints it in one way only."""
+        flat, forms, at = "".join(text.split()), set[str](), -1
+        while flat not in forms and (at := self._flat.find(flat, at + 1)) >= 0:
+            forms.add(self._printed[at : at + len(flat)])
+        if len(forms) != 1 or flat in forms:
+            return text
+        letters = iter(forms.pop())
+        return "".join(it if it.isspace() else next(letters) for it in text)
+
+    def link(self, url: str, box: tuple[float, float, float, float]) -> WebLink:
+        (left, top, right, bottom), height = box, self._page.get_height()
+        middle = height - (top + bottom) / 2
+        # Drawn in, so as not to touch the letters around it.
+        text = self._letters.get_text_bounded(left + 1, middle - 1, right - 1, middle + 1)
+        return WebLink(url, " ".join(text.split()), box)
+
+    def close(self) -> None:
+        self._page.close()
 
 
 class _Painter:
@@ -73,9 +152,12 @@ class _Painter:
 
         return pypdfium2.PdfDocument(self._data)
 
+    def lettering(self, number: int) -> _Lettering:
+        return _Lettering(self._document[number - 1])
+
     def is_covered(self, number: int) -> bool:
         """Whether bitmaps fill the page."""
-        from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE  # type: ignore[import-untyped]
+        from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
         page = self._document[number - 1]
         boxes = (image.get_bounds() for image in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
@@ -112,6 +194,7 @@ def extract(data: bytes) -> Extract:
         quiet=True,
         max_pages=MOST_PAGES,
         extract_blocks=True,
+        extract_annotations=True,
         extract_form_fields=True,
         keep_headers_footers=True,
     )
@@ -152,7 +235,10 @@ def _sheet(page: ParsedPage, painter: _Painter) -> Sheet:
         for field in page.form_fields or ()
         if field.value and field.checked is not False and (field.checked or field.value not in page.text)
     ]
-    return Sheet(page.height, regions, painter.paint(page.page_num) if covered else b"", fields)
+    with closing(painter.lettering(page.page_num)) as lettering:
+        regions = list(map(lettering.restored, regions))
+        links = [lettering.link(it.uri, _box(it.rect)) for it in page.annotations or () if it.uri]
+    return Sheet(page.height, regions, painter.paint(page.page_num) if covered else b"", fields, links)
 
 
 def _is_figure(box: tuple[float, float, float, float], page: ParsedPage) -> bool:

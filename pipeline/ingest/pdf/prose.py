@@ -6,17 +6,31 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from pipeline.diagnostics import Place
+from pipeline.document import urls
 from pipeline.document.flow import is_unspaced, joined
 from pipeline.document.text import plain
-from pipeline.document.tree import Block, Heading, Inline, Inlines, Item, LineBreak, List, Paragraph, Styled
+from pipeline.document.tree import (
+    Block,
+    Heading,
+    Inline,
+    Inlines,
+    Item,
+    LineBreak,
+    Link,
+    List,
+    Paragraph,
+    Styled,
+)
 from pipeline.ingest.pdf.grids import aligned
 from pipeline.ingest.pdf.lines import ELLIPSIS, MARKER, NARROWEST_COLUMN, Line, Part, are_rows, body_size
+from pipeline.ingest.pdf.native import WebLink
 
 _USUAL_PITCH, _WIDEST_PITCH = 1.4, 2.6  # ems
 _NEIGHBOURS = 8  # lines either way that show where the right margin is
 _LONGEST_HEADING = 160
-_ENDED = re.compile(r"""[.!?:;。！？：；]["')”」）]?$""")
+_ENDED = re.compile(r"""[.!?:;。！？：；]["')’”」）]?[⁰¹²³⁴-⁹]*$""")
 _BROKEN = re.compile(r"\b([^\W\d_]+)-\n([^\W\d_]+)")
+_AFTER_DASH = re.compile(r"\n(?<=\w[-‐–—]\n)")
 _PARTICULAR = re.compile(r"[A-Z][\w ]{0,24}: \S")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 _PREFIXES = ("self", "well", "non", "half", "long", "short", "high", "low", "third", "cross")
@@ -35,6 +49,8 @@ class Prose:
             if line.full and 0 < step < _WIDEST_PITCH and not _ENDED.search(line.text):
                 steps[line.size][step] += 1
         self._pitches = {size: counts.most_common(1)[0][0] for size, counts in steps.items()}
+        if lines and lines[0].size > self._body * 1.5:  # a title, which liteparse misses unless it is bold
+            lines[0].heading = True
         styles = {(line.size, line.bold) for line in lines if line.heading}
         for line in lines:
             line.heading |= line.size > self._body * 1.1 and (line.size, line.bold) in styles
@@ -129,9 +145,13 @@ class Prose:
             pieces += (line.text[skip:], "\n" if line.full else LineBreak())
             skip = 0
         runs = groupby(pieces[:-1], lambda piece: isinstance(piece, str))
-        return joined(
+        inlines = joined(
             self._unbroken("".join(map(str, run))) if is_text else LineBreak() for is_text, run in runs
         )
+        for line in group:
+            for link in line.links:
+                inlines = _linked(inlines, line, link)
+        return inlines
 
     def _unbroken(self, text: str) -> str:
         """A hyphen that ends a line goes, unless the document shows it to belong to the word."""
@@ -144,7 +164,25 @@ class Prose:
             keep = first + second not in self._words and (compound or found[2][0].isupper())
             return found[1] + "-" * keep + found[2]
 
-        return re.sub(r"(?<=\w-)\n", "", _BROKEN.sub(mend, text)) if "-\n" in text else text
+        return _AFTER_DASH.sub("", _BROKEN.sub(mend, text) if "-\n" in text else text)
+
+
+def _linked(inlines: Inlines, line: Line, link: WebLink) -> Inlines:
+    """The words before a link on its line tell it from the same words elsewhere."""
+    starts = [found.start() for found in re.finditer(re.escape(link.text), line.text)]
+    if not link.text or not starts or not urls.safe(link.url):
+        return inlines
+    expected = len(line.text) * (link.box[0] - line.left) / max(1, line.right - line.left)
+    before = line.text[: min(starts, key=lambda start: abs(start - expected))]
+    after = line.text[len(before) + len(link.text) :].rstrip("-")
+    # A marker or an earlier link may have taken some of them.
+    for lead, tail in ((before, after), ("", after), (before, ""), ("", "")):
+        for index, text in enumerate(inlines):
+            if isinstance(text, str) and (found := text.find(lead + link.text + tail)) >= 0:
+                start = found + len(lead)
+                parts = (text[:start], Link(link.url, (link.text,)), text[start + len(link.text) :])
+                return joined((*inlines[:index], *parts, *inlines[index + 1 :]))
+    return inlines
 
 
 def _is_full(line: Line, following: Line, around: list[Line]) -> bool:
