@@ -34,8 +34,8 @@ _KEYS = {
     "eyJ": rf"{_BODY}{{8,}}+\.eyJ{_BODY}++\.{_BODY}*",
 }
 _NAME = (
-    rf"pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret|token|(?:api|access|secret|private|account)(?:{_}|[ -])?key"
-    r"|密码|密碼|密钥|パスワード"
+    rf"pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret|token|密码|密碼|密钥|パスワード"
+    rf"|(?:api|access|secret|private|account)(?:{_}|[ -])?key"
 )
 _RANDOM = rf"(?={_BODY}{{0,40}}\d)(?={_BODY}{{0,40}}[A-Za-z]){_BODY}{{20,}}"
 # Names that say little, and looser ways to give a value, count only before a value that looks like a secret.

@@ -4,11 +4,17 @@ A document's own picture is named as if the document were a folder: `raw/plan.do
 No file can have that path.
 """
 
+import re
+import warnings
+from io import BytesIO
+
+from pipeline.diagnostics import Place, problem
 from pipeline.document.tree import Image
 from pipeline.engine import Reads, rule
 from pipeline.ingest.pages import listed, page, readable
 
 PICTURE_LIMIT = 200_000_000
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe|\xfe\xff")  # how an SVG opens
 
 
 class Pictures:
@@ -25,6 +31,22 @@ class Pictures:
 
     def all(self) -> tuple[tuple[str, bytes], ...]:
         return tuple((source, data) for data, source in self._sources.items())
+
+
+def check_picture(reads: Reads, path: str) -> None:
+    """That it opens as one. `page` cannot ask: a picture that no model saw would then make a lock stale."""
+    import PIL.Image
+
+    if (data := reads.read(path, PICTURE_LIMIT)) is None or _MARKUP.match(data):
+        return
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            PIL.Image.open(BytesIO(data)).close()
+    except PIL.Image.DecompressionBombError:
+        raise problem(Place(path), "has too many pixels", "save a smaller copy") from None
+    except (OSError, ValueError):
+        cause = "holds no picture that could be decoded" if data else "is empty"
+        raise problem(Place(path), cause, "save it again as PNG or JPEG") from None
 
 
 def holder(reads: Reads, source: str) -> str:

@@ -95,3 +95,16 @@ def test_limits(monkeypatch, limit):
     monkeypatch.setattr(package, limit, 2)
     with pytest.raises(Problem, match="split it into smaller files"):
         docx_page(Report(), "raw/a", word(paragraph("Text")))
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.png", b"junk", "holds no picture that could be decoded"),
+        ("a.jpg", b"", "is empty"),
+        ("a.html", b"%PDF-1.7 1 0 obj", "is not HTML"),
+        ("a.doc", COMPOUND, "save it as .docx"),
+    ],
+)
+def test_a_file_that_is_not_what_its_name_says_is_refused(project, name, data, cause):
+    assert cause in project.write({f"raw/{name}": data}).run("show", f"raw/{name}", status=1).stderr
