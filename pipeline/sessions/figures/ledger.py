@@ -1,7 +1,7 @@
 """The figures of a text, held so that one look-up tells whether it bears another out."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -11,8 +11,8 @@ from pipeline.sessions.figures.reading import ONE, Amount, Figure, read
 from pipeline.sessions.figures.vocabulary import SCALES, UNITS, as_seen
 
 _BARE, _ANY = "", "any"  # beside what units measure: amounts with no unit, and all but percentages
-# Shares of a figure that rounding may take: in any case, and where only its last zeros suggest it.
-_FURTHEST, _UNHEDGED = Decimal("0.125"), Decimal("0.01")
+# Shares of a figure that rounding may take: with a hedge, without, and where only its zeros suggest any.
+_HEDGED, _PLAIN, _ZEROS = Decimal("0.17"), Decimal("0.05"), Decimal("0.005")
 
 # A scale that no number stands before: "in thousands", "£m", "$'000", "revenue_k", "单位：万元".
 _DECLARED = re.compile(
@@ -24,6 +24,9 @@ _DECLARED = re.compile(
     re.IGNORECASE,
 )
 _IN_PERCENT = re.compile(r"(?i)(?<![\d)])(?<![\d)] )(?:%|percent|per cent|pct\b|百分比)")
+_FOOTNOTE = re.compile(r"(?<=[A-Za-z]{3}) ?(?:\(\d\))+(?= ?(?:\||$))", re.MULTILINE)
+_UNSCALED_ROW = re.compile(r"(?im)^\|[^|\n]*(?:per (?:\w+ )?(?:share|unit)\b|%|percent|\bprice\b|每股|率)[^|\n]*\| *[$€£¥(\d].*")
+_COUNTING = re.compile(r" (?!and |to |in |for |from |at |as |on |or |is |was |shares)[a-z]")  # as in "25 countries"
 _FALLING = re.compile(
     r"(?i)decreas|declin|f[ae]ll|drop|down|loss|lost|lower|less|below|reduc|shr[aiu]nk|deficit|cut|[降减減亏虧跌]|零下"
 )
@@ -61,12 +64,20 @@ class Ledger:
         self._yearless: set[Date] = set()
         self._literals: set[str] = set()
         scales = declared(text) | ({(ONE, "%")} if computed else set())
+        text = _FOOTNOTE.sub(" ", text)
+        # A table in millions has its prices, shares and rates as they stand.
+        unscaled = [at for row in _UNSCALED_ROW.finditer(text) for at in row.span()]
         for whole in read(text):
+            applying = scales
+            if bisect_right(unscaled, whole.start) % 2:
+                applying = {scale for scale in scales if scale[1]}
+            elif _COUNTING.match(text, whole.end) and not any(it.unit for it in whole.amounts):
+                applying = set()
             negative = whole.minus or whole.bracketed
             negative = negative or bool(_FALLING.search(text, max(whole.start - 40, 0), whole.end + 12))
             for figure in (whole, *whole.pieces):
                 self._literals.add(figure.literal)
-                for amount in (*figure.amounts, *_rescaled(figure, scales)):
+                for amount in (*figure.amounts, *_rescaled(figure, applying)):
                     self._add(amount, negative)
             for year, month, day in whole.dates:
                 self._dates |= {(year, month, day), (year, month, 0), (0, month, day)}
@@ -110,7 +121,7 @@ class Ledger:
         if self._between(measure, figure.minus, low * size, high * size):
             return True
         if measure == _ANY:
-            return amount.step < 1 and self._between("ratio", figure.minus, low, high)
+            return amount.step < Decimal("0.1") and self._between("ratio", figure.minus, low, high)
         return measure != "%" and self._between(_BARE, figure.minus, low, high)
 
     def _between(self, key: str, negative: bool, low: Decimal, high: Decimal) -> bool:
@@ -130,10 +141,11 @@ def _bounds(figure: Figure, amount: Amount) -> tuple[Decimal, Decimal]:
     if figure.year or step < 1 or (amount.scaled and "." in figure.written):
         zeros = step
     elif not hedge and (amount.scaled or value < 1000):
-        zeros = min(zeros, value * _UNHEDGED * 2)
+        zeros = min(zeros, value * _ZEROS * 2)
     width = max(step, zeros)
     if hedge in ("over", "under"):
-        reach = min(width, value * _FURTHEST * 2)
+        reach = min(width, value * _HEDGED * 2)
         return (value, value + reach) if hedge == "over" else (value - reach, value)
-    half = step / 2 if amount.unit == "%" and width == step else min(width / 2, value * _FURTHEST)
+    furthest = value * (_HEDGED if hedge else _PLAIN)
+    half = step / 2 if amount.unit == "%" and width == step else min(width / 2, furthest)
     return value - half, value + half

@@ -21,7 +21,8 @@ _NUMBER = re.compile(
     rf"|(?P<fraction>(?<![a-z])(?:an?|one|two|three|four|nine)[- ](?:{any_of(numerals.PARTS)})s?(?= of\b)"
     rf"|(?<![a-z])(?:two[- ]thirds|three[- ]quarters|one-third)"
     r"|[二三四五六七八九十]分之[一二三四五六七八九])"
-    rf"|(?P<share>[百千]分之 ?)?(?:(?P<chinese>{numerals.CHINESE}|(?<=分之)百)"
+    r"|(?P<share>[百千]分之 ?)?"
+    rf"(?:(?P<chinese>{numerals.CHINESE}|(?<=分之)百)"
     r"|(?P<digits>(?:(?<![\w.)])\.)?(?:\d{1,3}(?: \d{3}(?!\d))+|\d+)(?:[.,'’]\d+)*)(?P<power>e[-+]?\d\d?\b)?"
     rf"|(?P<english>{numerals.ENGLISH}))",
     re.IGNORECASE,
