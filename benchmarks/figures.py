@@ -137,17 +137,18 @@ def _is_rounding(new: Fact, old: Fact) -> bool:
     return new.value * new.scale == _rounded(old.value * old.scale, digits)
 
 
-def trials(report: dict[str, Any]) -> Iterator[tuple[bool, str, str]]:
-    """Whether each sentence is true, its kind, and its words."""
+def trials(report: dict[str, Any]) -> Iterator[tuple[bool, list[str], str]]:
+    """Whether each sentence is true, the rows that it counts in, and its words."""
     chance = random.Random(report["table"]["uid"])
     for paragraph in report["paragraphs"]:
         for sentence in re.split(r"(?<=\.) (?=[A-Z])", paragraph["text"]):
             if re.search(r"\d", sentence) and " " in sentence:
-                yield True, "the report's own", sentence
+                yield True, ["all", "the report's own"], sentence
     facts = list(dict.fromkeys(facts_of(report)))
+    present = {fact.value * fact.scale for fact in facts}
     for fact in chance.sample(facts, min(len(facts), 10)):
         ways = wordings(fact)
-        yield from ((True, kind, f"It came to {words} in all.") for kind, words in ways.items())
+        yield from ((True, ["all", kind], f"It came to {words} in all.") for kind, words in ways.items())
         for kind, altered in alterations(fact, chance).items():
             # One that rounding has undone is no longer false. One that hits another figure still is.
             false = [
@@ -156,7 +157,12 @@ def trials(report: dict[str, Any]) -> Iterator[tuple[bool, str, str]]:
                 if words not in ways.values() and way in ways
             ]
             if false:
-                yield False, kind, f"It came to {chance.choice(false)} in all."
+                new = altered.value * altered.scale not in present
+                yield (
+                    False,
+                    ["all", kind, *["all new to the report"] * new],
+                    f"It came to {chance.choice(false)} in all.",
+                )
 
 
 def measure(corpus: Path, half: int = 1) -> tuple[Counter[tuple[bool, str]], Counter[tuple[bool, str]]]:
@@ -166,9 +172,9 @@ def measure(corpus: Path, half: int = 1) -> tuple[Counter[tuple[bool, str]], Cou
     alarms: Counter[tuple[bool, str]] = Counter()
     for report in reports[half::2]:
         ledger = Ledger(readable(source_of(report)))
-        for true, kind, sentence in trials(report):
+        for true, rows, sentence in trials(report):
             alarm = not all(map(ledger.bears_out, stated(sentence)))
-            for key in ((true, kind), (true, "all")):
+            for key in ((true, row) for row in rows):
                 tried[key] += 1
                 alarms[key] += alarm
     return tried, alarms
@@ -178,4 +184,4 @@ if __name__ == "__main__":
     tried, alarms = measure(Path(sys.argv[1]), half=int("develop" not in sys.argv))
     for key in sorted(tried):
         kind = f"{'true' if key[0] else 'altered'}: {key[1]}"
-        print(f"{kind:28}{tried[key]:7,}{alarms[key] / tried[key]:8.1%} alarms")
+        print(f"{kind:32}{tried[key]:7,}{alarms[key] / tried[key]:8.1%} alarms")

@@ -51,11 +51,10 @@ def _formula(tex: str) -> str:
 
 def _as_read(node: Any) -> Any:
     match node:
-        case Link(target, children) | PageLink(target, children) if plain(children) in (
-            target,
-            target.partition(":")[2].removeprefix("//"),
-        ):
+        case Link(url, children) if plain(children) in (url, url.partition(":")[2].removeprefix("//")):
             return " "
+        case PageLink(target, (label,)) if label == target:
+            return "".join(re.split(r"([#?])", target)[1:]).replace("#", " ")
         case Image(alt=alt, title=title):
             return f" {alt} {title} "
         case Math(tex):

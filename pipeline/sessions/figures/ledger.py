@@ -25,8 +25,10 @@ _DECLARED = re.compile(
 )
 _IN_PERCENT = re.compile(r"(?i)(?<![\d)])(?<![\d)] )(?:%|percent|per cent|pct\b|百分比)")
 _FOOTNOTE = re.compile(r"(?<=[A-Za-z]{3}) ?(?:\(\d\))+(?= ?(?:\||$))", re.MULTILINE)
-_UNSCALED_ROW = re.compile(r"(?im)^\|[^|\n]*(?:per (?:\w+ )?(?:share|unit)\b|%|percent|\bprice\b|每股|率)[^|\n]*\| *[$€£¥(\d].*")
-_COUNTING = re.compile(r" (?!and |to |in |for |from |at |as |on |or |is |was |shares)[a-z]")  # as in "25 countries"
+_UNSCALED_ROW = re.compile(
+    r"(?im)^\|[^|\n]*(?:per (?:\w+ )?(?:share|unit)\b|%|percent|\bprice\b|每股|率)"
+    r"[^|\n]*\| *[$€£¥(\d].*"
+)
 _FALLING = re.compile(
     r"(?i)decreas|declin|f[ae]ll|drop|down|loss|lost|lower|less|below|reduc|shr[aiu]nk|deficit|cut|[降减減亏虧跌]|零下"
 )
@@ -68,11 +70,8 @@ class Ledger:
         # A table in millions has its prices, shares and rates as they stand.
         unscaled = [at for row in _UNSCALED_ROW.finditer(text) for at in row.span()]
         for whole in read(text):
-            applying = scales
-            if bisect_right(unscaled, whole.start) % 2:
-                applying = {scale for scale in scales if scale[1]}
-            elif _COUNTING.match(text, whole.end) and not any(it.unit for it in whole.amounts):
-                applying = set()
+            as_it_stands = bisect_right(unscaled, whole.start) % 2
+            applying = {(factor, unit) for factor, unit in scales if unit or not as_it_stands}
             negative = whole.minus or whole.bracketed
             negative = negative or bool(_FALLING.search(text, max(whole.start - 40, 0), whole.end + 12))
             for figure in (whole, *whole.pieces):

@@ -52,6 +52,7 @@ _LABEL = re.compile(
     r" |[第图圖表#§]|步骤|阶段|方案|星期|周|週|(?<![A-Za-z])(?:[A-Z]{1,5}-?|v))$"
 )
 _COUNTED = re.compile(r"[个個人名位次件家台辆艘条项座只份张本所间种倍度岁户套批起例股页层点點]")
+_IDIOM = re.compile(r"\b(?:24/7|1:1|[A-Z]2[A-Z]|[23]D|[2-6]G)\b(?![.,/:]\d)")
 _ROUGHLY = re.compile("左右|上下| or so")
 
 
@@ -189,9 +190,12 @@ def _is_idle(found: re.Match[str], figure: Figure, number: str, bare: bool) -> b
         compound = len(number) > 1 and re.search(numerals.HAN_POWER, number) and number != "十一"
         approximate = len(number) == 2 and not re.search(numerals.HAN_POWER, number)  # 两三个
         counts = (not bare or _COUNTED.match(after)) and not approximate
-        if number == "一" or before[-1:] in tuple("几幾数數") or not (compound or counts):
-            return True
-        return before.endswith("第")
+        wordlike = number == "一" or (bare and number in "二壹贰叁肆伍陆柒捌玖拾")
+        vague = before.endswith(tuple("第几幾数數")) or text.startswith("个方面", figure.end)
+        return wordlike or vague or not (compound or counts)
+    idiom = _IDIOM.search(text, max(start - 3, 0), start + 8)
+    if idiom and idiom.start() <= start < idiom.end():
+        return True
     if not bare:
         return False
     if len(number) == 1 and after in ("st", "nd", "rd", "th"):
