@@ -70,9 +70,8 @@ def _in_words(number: int) -> str:
 
 
 def _scaled(value: Decimal, names: tuple[str, str, str] = (" thousand", " million", " billion")) -> str:
-    size, name = max(
-        it for it in zip((1, *_SCALES.values()), ("", *names), strict=True) if it[0] <= max(value, 1)
-    )
+    sizes = zip(_SCALES.values(), names, strict=True)
+    size, name = max((pair for pair in sizes if pair[0] <= value), default=(1, ""))
     return f"{(value / size).normalize():,f}{name}"
 
 

@@ -230,3 +230,9 @@ def test_a_judge_that_fails_or_rambles_passes_nothing(studio, judge):
 )
 def test_verdicts_are_read_leniently(reply):
     assert {number: said is None for number, said in verdicts(reply, 3).items()} == {1: True, 2: False}
+
+
+def test_a_small_models_figures_go_back_too(studio, server):
+    server.script = ["Stoneware is fired to 1,420 degrees.", "Stoneware is fired to about 1,200 degrees."]
+    studio.write({"wikibake.yaml": server.settings(small=True)}).run("build", "--strict")
+    assert read(studio) == "Stoneware is fired to about 1,200 degrees.^[wiki/kiln.md#Firing]\n"

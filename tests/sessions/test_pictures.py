@@ -77,7 +77,7 @@ def test_unread_pictures_are_named_on_every_build_and_stale_nothing(project, ser
         assert "assets/door.png: " in told
         assert told.count("1 picture went unread") == 2
         project.write({"assets/door.png": drawn(colour), "raw/photo.png": drawn(colour)})
-    assert not pictures(*server.take())
+    assert not any(map(pictures, server.take()))
     assert "photo" not in (project / "lock/r/s.md").read_text()
     arrange(project, server, files, vision=True)
     assert "unread" not in project.run("build").stderr

@@ -249,4 +249,4 @@ class _Reviser:
         row = tuple(map(self._with_notes, row))
         if fate == "mark" and UNVERIFIED not in plain(line):
             return tuple(_marked(cell, label=not at) for at, cell in enumerate(row))
-        return _without(Cite, row) if fate == "mark" else row  # type: ignore[no-any-return]
+        return _without(Cite, row) if fate == "mark" else row

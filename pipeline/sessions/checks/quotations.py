@@ -8,7 +8,7 @@ _PAIRS = ("“”", "„“", "„”", "””", "«»", "»«", "‹›", "「
 _QUOTED = re.compile(
     "|".join(
         [
-            *(f"{first}([^{first}{last}]+){last}" for first, last in _PAIRS),
+            *(f"{pair[0]}([^{pair}]+){pair[1]}" for pair in _PAIRS),
             r'(?<![0-9A-Za-z])["“]([^\s"“”][^"“”]*)["”]',  # not inches
             r"(?<![0-9A-Za-z.,!?)])['‘](?![\s']|\d\d\b|000)"
             r"((?:[^'‘’]|(?<=\w)['’](?=[A-Za-z]))+)(?<!\s)['’](?![0-9A-Za-z])",

@@ -91,9 +91,9 @@ class Shown:
                 if files & {path, path.partition("#")[0]} or urls.safe(path):
                     self._add(path, place, text)
         elif document.kind == "result" and not urls.safe(name):
-            text = _loose(f"the result of {name}", document.text, computed=name in _COMPUTING)
-            text.query = document.title if name == "query" else ""
-            (self.computed if text.computed else self._others).append(text)
+            result = _loose(f"the result of {name}", document.text, computed=name in _COMPUTING)
+            result.query = document.title if name == "query" else ""
+            (self.computed if result.computed else self._others).append(result)
             self._uncitable.add(name)
         else:
             self._add(name, "", document.title)

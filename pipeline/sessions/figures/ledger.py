@@ -53,7 +53,7 @@ def stated(text: str, heading: str = "") -> list[Figure]:
 def _rescaled(figure: Figure, scales: set[tuple[Decimal, str]]) -> Iterator[Amount]:
     for amount in () if figure.year else figure.amounts:
         for factor, unit in scales:
-            if not amount.scaled and amount.unit != "%" and not (unit and amount.unit):
+            if not amount.scaled and not amount.is_share and not (unit and amount.unit):
                 yield Amount(amount.value * factor, amount.step * factor, unit or amount.unit, factor > 1)
 
 
@@ -146,5 +146,5 @@ def _bounds(figure: Figure, amount: Amount) -> tuple[Decimal, Decimal]:
         reach = min(width, value * _HEDGED * 2)
         return (value, value + reach) if hedge == "over" else (value - reach, value)
     furthest = value * (_HEDGED if hedge else _PLAIN)
-    half = step / 2 if amount.unit == "%" and width == step else min(width / 2, furthest)
+    half = step / 2 if amount.is_share and width == step else min(width / 2, furthest)
     return value - half, value + half

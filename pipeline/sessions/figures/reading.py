@@ -28,7 +28,8 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _AFTER = re.compile(
-    rf"\)?(?P<more>[多余餘])?(?:[- ]?(?!千[米克瓦]|百分)(?P<scale>{any_of(SCALES)})(?:(?<=[a-z]{{4}})s)?(?![a-z]))?"
+    rf"\)?(?P<more>[多余餘])?(?:[- ]?(?!千[米克瓦]|百分)(?P<scale>{any_of(SCALES)})"
+    r"(?:(?<=[a-z]{4})s)?(?![a-z]))?"
     rf"(?P<plus>[多余餘+])?(?:[- ]?(?P<unit>{any_of(UNITS)})(?:(?<![a-z])|s?(?![a-z])))?",
     re.IGNORECASE,
 )
@@ -61,6 +62,10 @@ class Amount(Struct, frozen=True):
     step: Decimal  # what its last digit is worth
     unit: str = ""  # a key of UNITS
     scaled: bool = False
+
+    @property
+    def is_share(self) -> bool:
+        return self.unit in UNITS and UNITS[self.unit][0] == "%"
 
 
 class Figure(Struct):
