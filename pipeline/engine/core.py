@@ -19,7 +19,7 @@ from pipeline.engine.folder import Folder, Stamps
 from pipeline.engine.jobs import Job, Outcome, encode, run_jobs
 from pipeline.engine.rules import Question, Rule, rule_of
 from pipeline.engine.scheduler import Scheduler
-from pipeline.engine.store import Store, digest_of
+from pipeline.engine.store import Share, Store, digest_of
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -43,6 +43,14 @@ class Trace(Struct, array_like=True, gc=False):
     failed: bool
     quiet: bool
     outside: bool
+
+
+class Begun(Struct, frozen=True):
+    """A question whose rule has run as far as its job, which is someone else's to do."""
+
+    question: Question
+    reads: Reads
+    reason: str
 
 
 class Answer(Generic[T]):
@@ -117,10 +125,12 @@ def decode_text(data: bytes, path: str) -> str:
 class Engine:
     """Use it inside `session()`. It may be asked from several threads, which take turns."""
 
-    def __init__(self, root: Path, scheduler: Scheduler, cache: Path | None = None) -> None:
+    def __init__(
+        self, root: Path, scheduler: Scheduler, cache: Path | None = None, share: Share = "all"
+    ) -> None:
         self.root = root
         self.scheduler = scheduler
-        self.store = Store(cache or root / ".wikibake")
+        self.store = Store(cache or root / ".wikibake", share)
         self._traces: dict[Question, Trace] = {}
         self._stamps: Stamps = {}
         self._decoded: OrderedDict[tuple[str, str], Any] = OrderedDict()
@@ -181,13 +191,28 @@ class Engine:
                 return NOT_BUILT
             if trace.failed or trace.outside:
                 return "it failed last time"
-            settled, traces = self._settled, self._traces
-            for asked, digest in trace.asked:
-                if asked not in settled:
-                    self._settle([asked])
-                if not traces[asked].digest.startswith(digest):
-                    return traces[asked].reason
+            return self._first_difference(trace.asked)
+
+    def begin(self, question: Question) -> tuple[Begun, Job[Any]] | None:
+        """Answer it, unless that takes a job. The job can outlast the session: see `resume`."""
+        with self._turn:
+            if question in self._settled:
+                return None
+            if (reason := self.why(question)) is None:
+                self._settled.add(question)
+                return None
+            reads = Reads(self)
+            if isinstance(started := self._start(question, reads), Job):
+                return Begun(question, reads, reason), started
+            self._record(question, reads, reason, started)
             return None
+
+    def resume(self, begun: Begun, outcome: Outcome) -> bool:
+        """Take a job's outcome as the answer, unless what it was made from has changed meanwhile."""
+        with self._turn:
+            if current := self._first_difference(begun.reads.asked.items()) is None:
+                self._record(begun.question, begun.reads, begun.reason, outcome)
+            return current
 
     def reason(self, question: Question) -> str:
         return self._traces[question].reason
@@ -245,6 +270,15 @@ class Engine:
         self._changed = True
         self.store.keep_only({trace.digest for trace in kept.values()})
         self.store.shrink()
+
+    def _first_difference(self, answers: Iterable[tuple[Question, str]]) -> str | None:
+        settled, traces = self._settled, self._traces
+        for asked, digest in answers:
+            if asked not in settled:
+                self._settle([asked])
+            if not traces[asked].digest.startswith(digest):
+                return traces[asked].reason
+        return None
 
     def _settle(self, questions: list[Question], label: str = "") -> None:
         batch = None

@@ -4,7 +4,9 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Literal
 
 import pipeline
 
@@ -15,29 +17,46 @@ _SCHEMA = """
     create table if not exists records (name text primary key, digest text, data blob);
 """
 
+# What an engine may change. With one for each half, outputs are rebuilt while a model writes.
+Share = Literal["all", "outputs", "sessions"]
+_LOCKS: dict[Share, tuple[str, ...]] = {
+    "all": ("sessions.lock", "build.lock"),
+    "outputs": ("build.lock",),
+    "sessions": ("sessions.lock",),
+}
+
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
 class Store:
-    """Holds the project's build lock from `open` to `close`. What is damaged reads as absent."""
+    """Holds its share of the project's locks from `open` to `close`. What is damaged reads as absent."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, share: Share = "all") -> None:
         self.folder = folder
+        self._share = share
+        self._file = self.file("cache.db")
         self._version = _code_version()
         self._damaged = False
+
+    def file(self, name: str) -> Path:
+        """A file of the cache that no store which is open at the same time uses."""
+        return self.folder / (f"sessions-{name}" if self._share == "sessions" else name)
 
     def open(self, on_wait: Callable[[], None]) -> None:
         self.folder.mkdir(exist_ok=True)
         if not (ignore := self.folder / ".gitignore").exists():
             ignore.write_text("*\n")
-        self._lock = _acquire(self.folder / "build.lock", on_wait)
-        try:
-            self._connect()
-        except sqlite3.DatabaseError:
-            self._discard()
-            self._connect()
+        with ExitStack() as held:
+            for name in _LOCKS[self._share]:
+                held.enter_context(closing(_acquire(self.folder / name, on_wait)))
+            try:
+                self._connect()
+            except sqlite3.DatabaseError:
+                self._discard()
+                self._connect()
+            self._lock = held.pop_all()
 
     def close(self, *, keep: bool) -> None:
         if keep:
@@ -81,18 +100,20 @@ class Store:
         self._attempt("commit")
         self._attempt("vacuum")
         self._attempt("begin")
+        for path in self.folder.glob("sessions-*"):
+            path.unlink()
 
     def size(self) -> int:
-        return sum(path.stat().st_size for path in self.folder.glob("cache.db*"))
+        return sum(path.stat().st_size for path in self.folder.glob("*cache.db*"))
 
     def _connect(self) -> None:
-        self._db = sqlite3.connect(self.folder / "cache.db", isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(self._file, isolation_level=None, check_same_thread=False)
         self._db.executescript(_SCHEMA)
         self._db.execute("begin")
         self._damaged = False
 
     def _discard(self) -> None:
-        for path in self.folder.glob("cache.db*"):
+        for path in self.folder.glob(f"{self._file.name}*"):
             path.unlink()
 
     def _attempt(self, sql: str, *values: object) -> list[tuple[bytes, ...]]:
