@@ -43,7 +43,8 @@ def recap(opening: Opening, turns: Sequence[Sequence[Step]], draft: str, request
     pictures = pictures[::-1][: max(unseen, room // 2 // PICTURE_TOKENS)][::-1]
     room -= PICTURE_TOKENS * len(pictures)
 
-    fetched = list(dict.fromkeys(it for step in steps if step not in whole for it in step.documents))
+    older = (it for step in steps if step not in whole for it in step.documents)
+    fetched = list({(it.name, it.text): it for it in older}.values())
     wanted = " ".join(
         [opening.prompt, draft, *(it.call.arguments for it in steps if it.call.name == "search")]
     )

@@ -13,7 +13,6 @@ from pipeline.sessions.providers.protocol import (
     Fault,
     Json,
     Message,
-    Picture,
     Prompt,
     Reply,
     Request,
@@ -81,8 +80,18 @@ class Conversation:
                 self._request = replace(self._request, tools=())
                 reply = self._send_afresh(f"{request}\n\n{wording('last')}".strip(), schema, (1.0, *_SHARES))
             else:
-                reply = self._send(_answers(steps, native=bool(reply.calls)), request, schema)
+                reply = self._send(self._answers(steps, native=bool(reply.calls)), request, schema)
         return reply
+
+    def _answers(self, steps: Sequence[Step], native: bool) -> list[Message]:
+        """Pictures follow the results, since Chat Completions allows none within one."""
+        pictures = tuple(picture for step in steps for picture in step.pictures)
+        if not native:
+            # The results arrive as if from the user, and a small model has by then forgotten what for.
+            task = self._opening.task if self._opening else ""
+            return [Prompt(wording("go_on", results=[step.text for step in steps], task=task), pictures)]
+        results = [ToolResult(step.call.id, step.text, step.failed) for step in steps]
+        return [*results, *([Prompt(wording("pictures_read"), pictures)] if pictures else [])]
 
     def _send(self, new: Sequence[Message], request: str, schema: Json | None) -> Reply:
         """`request` is the last thing that we asked for, other than the task."""
@@ -139,15 +148,6 @@ class Conversation:
 def _refuses_tools(fault: Fault) -> bool:
     """Ollama and vLLM answer 400, and llama.cpp 500."""
     return fault.kind in ("rejected", "passing") and bool(_ABOUT_TOOLS.search(fault.message))
-
-
-def _answers(steps: Sequence[Step], native: bool) -> list[Message]:
-    """Pictures follow the results, since Chat Completions allows none within one."""
-    pictures: tuple[Picture, ...] = tuple(picture for step in steps for picture in step.pictures)
-    if not native:
-        return [Prompt("\n\n".join(step.text for step in steps), pictures)]
-    results = [ToolResult(step.call.id, step.text, step.failed) for step in steps]
-    return [*results, *([Prompt(wording("pictures_read"), pictures)] if pictures else [])]
 
 
 def _joined(text: str, more: str) -> str:
