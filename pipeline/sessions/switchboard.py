@@ -23,6 +23,10 @@ _SMALLEST_WINDOW = 2048
 Attempt = Callable[[Provider, Request], Reply]
 
 
+def _plain(provider: Provider, request: Request) -> Reply:
+    return provider.complete(request)
+
+
 class Switchboard:
     """Sessions reach it through their own Line, from any thread."""
 
@@ -36,7 +40,7 @@ class Switchboard:
         self._providers: dict[str, Provider | Problem] = {}
         self._connecting: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
-    def call(self, choice: Choice, request: Request, attempt: Attempt) -> Reply:
+    def call(self, choice: Choice, request: Request, attempt: Attempt = _plain) -> Reply:
         """Raises Fault if this request failed, and Problem if the model is of no use to any."""
         pauses = iter(_PAUSES)
         while not self.stopping.is_set():

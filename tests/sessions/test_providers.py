@@ -30,11 +30,7 @@ def call(server, tmp_path, monkeypatch):
         request = Request(
             system="Be brief.", messages=messages or (Prompt("Hi."),), max_tokens=99, tools=tools
         )
-        return board.call(
-            Choice("office", Model(**server.model(api, **keys))),
-            request,
-            lambda provider, it: provider.complete(it),
-        )
+        return board.call(Choice("office", Model(**server.model(api, **keys))), request)
 
     return call
 
