@@ -10,10 +10,11 @@ from pipeline.publish.outputs import Outputs
 from pipeline.recipe.load import recipe_files
 from pipeline.recipe.schema import Recipe
 from pipeline.stages.deliver import deliver, foresee_delivery
+from pipeline.stages.gallery import ShownRun, show
 from pipeline.stages.prepare import prepare, read_recipes, read_settings
 from pipeline.stages.publish import foresee, publish
 from pipeline.stages.render import render
-from pipeline.stages.run import Result, Run
+from pipeline.stages.run import Result
 from pipeline.stages.write import write
 
 
@@ -26,10 +27,10 @@ def build(
 ) -> Result:
     """Build recipes by name (all, if none is named), or ones that have no file.
 
-    The files go to outputs/ and its manifest, unless `out` names another place.
+    The files go to outputs/, its manifest and its gallery, unless `out` names another place.
     """
     with engine.session(listener.waiting, keep=not options.dry_run) as reads:
-        run = Run(reads, options, listener)
+        run = ShownRun(reads, options, listener)
         with run.attempt(""):
             settings = read_settings(reads)
             outputs = Outputs(engine.root / "outputs", engine.folder)
@@ -45,4 +46,7 @@ def build(
                     publish(run, run.sound(tasks), pieces, outputs, recipe_files(reads))
                 elif not run.failed:
                     deliver(run, pieces, out)
+        if out is None and not options.dry_run:
+            with run.attempt(""):
+                show(run, engine.root / "outputs", wanted if isinstance(wanted, dict) else ())
         return run.finish()

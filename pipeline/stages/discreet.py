@@ -1,0 +1,60 @@
+"""A build's reasons and problems, reworded for a page that others will see."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from pipeline.diagnostics import Diagnostic
+from pipeline.engine import Reads
+from pipeline.publish.gallery.state import Notice
+
+_ABOUT_A_FILE = re.compile(r"(.+\.\w+(?:#.*)?) (changed|was added|was removed)")
+_NOT_SOURCES = ("recipes/", "skills/", "lock/", "wikibake.y")
+_QUOTED = re.compile(r'".*"')
+_ABSOLUTE = re.compile(r"""(?<![^\s"'(=`])(?:file://|[A-Za-z]:|~)?(?:[/\\][^/\\\s"']+)+[/\\](?=[^/\\\s])""")
+
+
+class Discretion:
+    def __init__(self, reads: Reads, published: Iterable[str]) -> None:
+        self._reads, self._paths = reads, published
+
+    @cached_property
+    def _published(self) -> set[str]:
+        return set(self._paths)
+
+    def reason(self, reason: str) -> str:
+        """The first difference that a build meets may be in a file that is private, excluded or ignored."""
+        found = _ABOUT_A_FILE.fullmatch(reason)
+        if found and not found[1].startswith(_NOT_SOURCES) and not self._may_name(found[1]):
+            return f"a file {found[2]}"
+        return self._text(reason)
+
+    def notice(self, diagnostic: Diagnostic) -> Notice:
+        message = diagnostic.message
+        if re.search(r"private|exclude", _QUOTED.sub("", message)):
+            message = _QUOTED.sub('"…"', message)
+        return Notice(
+            severity="error" if diagnostic.severity == "usage" else diagnostic.severity,
+            path=self._text(diagnostic.at.path),
+            line=diagnostic.at.line,
+            message=self._text(message),
+            hint=self._text(diagnostic.hint),
+        )
+
+    def _may_name(self, path: str) -> bool:
+        from pipeline.ingest.pages import head
+
+        if path not in self._published:
+            return False
+        (answer,) = self._reads.answers(head, (path,))
+        return not answer.failed and not answer.value.private
+
+    def _text(self, text: str) -> str:
+        """With no key, and no folder of this machine's."""
+        if not text:
+            return text
+        from pipeline.document.secrets import mask
+
+        root = re.escape(str(self._reads.engine.root))
+        text = re.sub(rf"{root}(?:([/\\])|\b)", lambda found: "" if found[1] else ".", text)
+        return mask(_ABSOLUTE.sub("…/", text.encode(errors="replace").decode()))
