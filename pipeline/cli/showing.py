@@ -15,8 +15,7 @@ from pipeline.document.tree import Heading, Page
 from pipeline.document.write import page_markdown
 from pipeline.engine import Job, Reads
 from pipeline.engine.folder import Folder
-from pipeline.ingest.pages import PICTURES, page, sources_in, suffix
-from pipeline.ingest.pictures import check_picture
+from pipeline.ingest.pages import page, sources_in
 
 
 class _OneFile(Folder):
@@ -98,8 +97,6 @@ def _in_project(reads: Reads, readings: list[tuple[str, str]]) -> tuple[str, str
 
 def _read(reads: Reads, path: str) -> Page:
     """Run here and not through the cache, which would encode a large tree only to decode it again."""
-    if suffix(path) in PICTURES:
-        check_picture(reads, path)
     found = page.run(reads, path)
     if isinstance(found, Job):
         read: Page = found.function(reads, *found.arguments, **found.named)

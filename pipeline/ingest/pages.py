@@ -90,6 +90,9 @@ def _reader(path: str) -> Reader | None:
 def page(reads: Reads, path: str) -> Page | Job[Page]:
     at = Place(path)
     if suffix(path) in PICTURES:
+        from pipeline.ingest.pictures import check_picture
+
+        check_picture(reads, path)
         return Page(path, _name(path), (Paragraph((Image(f"/{path}"),), at),))
     if file_of(path) != path or chats.kind_of(reads, path) != "other":
         return chats.page_of(reads, path)

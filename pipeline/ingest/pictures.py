@@ -34,7 +34,7 @@ class Pictures:
 
 
 def check_picture(reads: Reads, path: str) -> None:
-    """That it opens as one. `page` cannot ask: a picture that no model saw would then make a lock stale."""
+    """A picture that is a source must open as one. Its pixels are read only when it is drawn."""
     import PIL.Image
 
     if (data := reads.read(path, PICTURE_LIMIT)) is None or _MARKUP.match(data):

@@ -108,3 +108,9 @@ def test_limits(monkeypatch, limit):
 )
 def test_a_file_that_is_not_what_its_name_says_is_refused(project, name, data, cause):
     assert cause in project.write({f"raw/{name}": data}).run("show", f"raw/{name}", status=1).stderr
+
+
+def test_a_recipe_fails_on_a_source_that_is_no_picture(project):
+    project.write({"raw/a.png": b"junk", "recipes/r.yaml": "sources: [raw/a.png]\noutputs: [html]\n"})
+    assert "raw/a.png: holds no picture" in project.run("build", status=1).stderr
+    assert not (project / "outputs/r/r.html").exists()
