@@ -236,3 +236,12 @@ def test_a_small_models_figures_go_back_too(studio, server):
     server.script = ["Stoneware is fired to 1,420 degrees.", "Stoneware is fired to about 1,200 degrees."]
     studio.write({"wikibake.yaml": server.settings(small=True)}).run("build", "--strict")
     assert read(studio) == "Stoneware is fired to about 1,200 degrees.^[wiki/kiln.md#Firing]\n"
+
+
+def test_a_year_may_date_a_source_that_has_none_and_a_model_may_mark_its_own_proposal(studio, server):
+    dated = "We sold 95 bowls in 2026.^[raw/sales.csv]"
+    server.script = [f"{dated} Aim for 120 [unverified]."]
+    studio.write(MORE | recipe("{id: summary, prompt: Go., unverified: mark}", sources=EVERYTHING)).run(
+        "build"
+    )
+    assert len(server.calls) == 1 and read(studio) == f"{dated} ==Aim for 120 [unverified].==\n"

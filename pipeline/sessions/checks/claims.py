@@ -109,7 +109,8 @@ def _cites(tree: Any) -> tuple[Cite, ...]:
 def _marked(inlines: Inlines, label: bool = True) -> Inlines:
     """Without its citations, which did not bear it out."""
     words = trimmed(joined(_without(Cite, inlines)))
-    if UNVERIFIED in plain(words) or not (words or label):
+    label &= UNVERIFIED not in plain(words)
+    if not label and all(isinstance(it, Styled) and it.style == "highlight" for it in words):
         return words
     return (Styled("highlight", trimmed(joined((*words, f" {UNVERIFIED}" * label)))),)
 
@@ -247,6 +248,7 @@ class _Reviser:
         if fate == "omit":
             return ()
         row = tuple(map(self._with_notes, row))
-        if fate == "mark" and UNVERIFIED not in plain(line):
-            return tuple(_marked(cell, label=not at) for at, cell in enumerate(row))
-        return _without(Cite, row) if fate == "mark" else row
+        if fate == "keep":
+            return row
+        labelled = UNVERIFIED in plain(line)
+        return tuple(_marked(cell, label=not (at or labelled)) for at, cell in enumerate(row))

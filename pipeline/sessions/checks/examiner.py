@@ -114,7 +114,9 @@ class Examiner:
         for figure in figures:
             if not any(text.bears_out(figure) for text in own):
                 holder = next((text for text in shown.everything if text.bears_out(figure)), None)
-                if sources or not holder:
+                # A source that names no year may be dated by another, or by the task.
+                dating = figure.year and not any(source.has_year for source in sources)
+                if not holder or (sources and not dating):
                     yield Failure("figure", f"the figure {figure.written} {_absent(sources, holder)}")
 
     def _quotations(

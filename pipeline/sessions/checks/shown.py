@@ -34,6 +34,10 @@ class Text:
         """A number that is typed into a query comes out of it unchanged, and proves nothing."""
         return self._ledger.bears_out(figure) and not (self.query and self._typed.bears_out(figure))
 
+    @property
+    def has_year(self) -> bool:
+        return self._ledger.has_year
+
     @cached_property
     def _typed(self) -> Ledger:
         return Ledger(typed_in(self.query), computed=True)

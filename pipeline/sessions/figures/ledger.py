@@ -65,11 +65,13 @@ class Ledger:
         self._dates: set[Date] = set()
         self._yearless: set[Date] = set()
         self._literals: set[str] = set()
+        self.has_year = False
         scales = declared(text) | ({(ONE, "%")} if computed else set())
         text = _FOOTNOTE.sub(" ", text)
         # A table in millions has its prices, shares and rates as they stand.
         unscaled = [at for row in _UNSCALED_ROW.finditer(text) for at in row.span()]
         for whole in read(text):
+            self.has_year |= whole.year or any(year for year, _, _ in whole.dates)
             as_it_stands = bisect_right(unscaled, whole.start) % 2
             applying = {(factor, unit) for factor, unit in scales if unit or not as_it_stands}
             negative = whole.minus or whole.bracketed
