@@ -1,7 +1,7 @@
 """Names for the places in a page, and finding a place from the way that someone wrote it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from unicodedata import category, normalize
 
 from pipeline.document.text import plain
@@ -40,8 +40,10 @@ def conversation_in(source: str) -> str:
     return source[len(file_of(source)) + 1 :]
 
 
-def split(anchor: str) -> tuple[str, str]:
+def split(anchor: str, pages: Container[str] = ()) -> tuple[str, str]:
     """An anchor's path and name. A path may hold `#`, but it has a suffix, and no name holds a dot."""
+    if anchor in pages:
+        return anchor, ""
     path, mark, name = anchor.rpartition("#")
     # After a ZIP comes a conversation; after JSON, an id tells one from the name of a table.
     if mark and file_of(anchor) == path and (path.lower().endswith(".zip") or re.search(r"\d", name)):

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from pipeline.diagnostics import Place, Report
 from pipeline.document import urls
-from pipeline.document.anchors import Anchors, excerpt, places, slug, split
+from pipeline.document.anchors import Anchors, excerpt, places, slug
 from pipeline.document.flow import as_blocks, as_inlines, joined, trimmed
 from pipeline.document.markup import MOST_LEVELS
 from pipeline.document.text import plain
@@ -386,7 +386,7 @@ class _Linker:
             self._report.warn(Place(self._host.path), message, "embed each page fewer times")
             return None
         page = self._host if path == self._host.path else self._project.page(path)
-        blocks = excerpt(page.blocks, anchor) if split(anchor)[1] else page.blocks
+        blocks = excerpt(page.blocks, anchor) if anchor != path else page.blocks
         if blocks[:1] == (Target(path),):
             blocks = (Heading(0, (page.title,), at=Place(path, 1)), *blocks[1:])
         if anchor in self._embedded:

@@ -60,6 +60,7 @@ class Layout(Struct, frozen=True):
 def card(page: Page, otherwise: str, mentions: dict[str, str]) -> Card:
     title = page.title or otherwise or split(page.path)[1].removesuffix(".md")
     paths = [anchors.split(anchor)[0] for anchor in page.links] + [source for source, _ in page.cites]
+    paths += filter(anchors.conversation_in, page.links)  # `chats.json#name` may be a page of its own
     links = tuple(dict.fromkeys((*paths, *mentions.values())))
     return Card(page.path, title, page.tags, links, mentions, page.images)
 

@@ -175,11 +175,11 @@ class _Across:
         self._path, self._root, self._around, self._pictures = path, root, around, pictures
 
     def id(self, anchor: str) -> str | None:
-        path, name = anchors.split(anchor)
+        path, name = anchors.split(anchor, self._around.files)
         return _id(name) if path == self._path else None
 
     def link(self, anchor: str) -> str | None:
-        path, name = anchors.split(anchor)
+        path, name = anchors.split(anchor, self._around.files)
         if path not in self._around.files:
             return None
         fragment = f"#{quote(_id(name))}" if name else ""

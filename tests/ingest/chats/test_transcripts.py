@@ -201,3 +201,16 @@ def test_a_dialogue_in_plain_text_is_a_transcript_and_other_text_is_not(project)
     assert "On \\*mugs\\*" in published
     assert "Passed" not in published
     assert "\nPassed\\\n" in project.run("show", "raw/b.txt").stdout
+
+
+def test_a_conversation_whose_id_has_no_digit_is_linked_and_embedded(project):
+    project.write(
+        {
+            "raw/a.json": encoded([chatgpt("mugs", "Pricing", "What do mugs cost?", "Twelve pounds.")]),
+            "wiki/index.md": "# Home\n\nSee [[Pricing]].\n",
+            "wiki/b.md": "![[a.json#mugs]]\n",
+            "recipes/s.yaml": "sources: [wiki/index.md, raw]\noutputs: [site]\n",
+        }
+    )
+    assert "Twelve pounds." in publish(project, "wiki/b.md")
+    assert 'See <a href="raw/a-json-mugs.html"' in (project / "outputs/s/site/index.html").read_text("utf-8")
