@@ -5,7 +5,9 @@ import re
 from base64 import b64decode
 from io import BytesIO
 
+import openpyxl
 import pytest
+import typst
 from PIL import Image
 
 from tests.sessions.scripted import APIS, Fail, Say, use
@@ -243,3 +245,29 @@ def test_items_share_a_prefix_and_a_deck_is_condensed_from_a_report(studio, serv
     assert shared == kiln.messages[0]["content"][0] and "cache_control" in shared
     assert "For potters." in shared["text"] and HOT in shared["text"]
     assert HOT in calls["Condense it."].user and read(studio, "lock/review/deck.md") == f"{HOT}\n"
+
+
+def test_read_takes_a_page_a_sheet_or_a_heading_with_those_under_it(studio, server):
+    workbook = openpyxl.Workbook()
+    for name in ("Spring", "Autumn"):
+        sheet = workbook.create_sheet(name)
+        sheet.append(["item", "units"])
+        sheet.append([f"{name} bowls", 4])
+    workbook.save(sheets := BytesIO())
+    studio.write(
+        {
+            **ON_GLAZE,
+            "raw/book.xlsx": sheets.getvalue(),
+            "raw/audit.pdf": typst.compile(b"First leaf. #pagebreak() Second leaf. #pagebreak() Third leaf."),
+            "wiki/窑.md": "# 窑\n\n开头。\n\n## 烧制\n\n甲。\n\n### 温度\n\n乙。\n\n## 保养\n\n丙。\n",
+        }
+    )
+    places = ["raw/audit.pdf#page=2", "raw/book.xlsx#autumn", "[[窑#烧制]]"]
+    summing = use("query", data="raw/book.xlsx#Autumn", query="select item from data")
+    cited = "The second leaf.^[raw/audit.pdf#page=2] It lists autumn bowls.^[raw/book.xlsx#Autumn]"
+    server.script = [together(*(use("read", source=place) for place in places), summing), cited]
+    studio.run("build", "--strict")
+    page, sheet, section, summed = server.take()[1].results
+    assert re.findall(r"\w+ leaf", page) == ["Second leaf"]
+    assert re.findall(r"\w+ bowls", sheet + summed) == ["Autumn bowls"] * 2
+    assert re.findall("[甲乙丙]|开头", section) == ["甲", "乙"] and item_text(studio) == f"{cited}\n"
