@@ -113,9 +113,8 @@ class Letters:
     def _task(self, small: bool, partial: bool = False, tools: bool = False) -> str:
         # A small model is told outright to use the tools that it was given.
         partial |= small and tools
-        return wording(
-            "task", prompt=self.dossier.prompt, small=small, partial=partial, forbid=self._session.forbid
-        )
+        rules = {"forbid": self._session.forbid, "mark": self._session.unverified == "mark"}
+        return wording("task", prompt=self.dossier.prompt, small=small, partial=partial, **rules)
 
 
 def _window(model: Model) -> int:

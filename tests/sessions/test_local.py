@@ -20,7 +20,9 @@ from tests.sessions.scripted import APIS
 from tests.sessions.studio import FILES, published, read, recipe
 
 SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-COUNT = Request(system="Be brief.", messages=(Prompt("Count from 1 to 100."),), max_tokens=6)
+COUNT = Request(
+    system="Be brief.", messages=(Prompt("Describe a pottery kiln in three sentences."),), max_tokens=6
+)
 
 downloads = pytest.mark.needs("downloads")
 own_cache = pytest.mark.skipif(sys.platform != "linux", reason="moves the cache with XDG_CACHE_HOME")
