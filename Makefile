@@ -2,11 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: build test lint pins
+.PHONY: build watch test lint pins
 
 # Pass options through ARGS: make build ARGS="handbook --format pdf"
 build: $(READY)
 	@$(BIN)/wikibake build $(ARGS)
+
+watch: $(READY)
+	@$(BIN)/wikibake watch $(ARGS)
 
 test: $(READY)
 	$(BIN)/pytest -n auto $(ARGS)

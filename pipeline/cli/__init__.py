@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import pipeline
-from pipeline.cli import building, reading, skills, tracing
+from pipeline.cli import building, reading, skills, tracing, watching
 
 app = typer.Typer(
     help="make for a knowledge base: recipes turn a wiki into PDF, Word, PowerPoint, Excel and HTML.",
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (
     building.build,
+    watching.watch,
     building.export,
     reading.show,
     reading.search,

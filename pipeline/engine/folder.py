@@ -151,8 +151,12 @@ class Folder:
         return not any(self._hidden(part, top=depth == 0) for depth, part in enumerate(parts))
 
     def _hidden(self, name: str, *, top: bool) -> bool:
-        # Office keeps a `~$name` file beside each open document.
-        return name.startswith((".", "~$")) or name in _FOREIGN or (top and name in self._reserved)
+        return is_hidden(name) or (top and name in self._reserved)
+
+
+def is_hidden(name: str) -> bool:
+    # Office keeps a `~$name` file beside each open document.
+    return name.startswith((".", "~$")) or name in _FOREIGN
 
 
 def _composed(name: str) -> str:

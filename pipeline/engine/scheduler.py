@@ -72,6 +72,16 @@ class Scheduler:
             self._executor = None
 
 
+def outcomes_of(future: Future[list[Outcome]], jobs: list[Job[Any]]) -> list[Outcome]:
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        return future.result()
+    except BrokenExecutor:
+        message, hint = "a worker process died", "it may have run out of memory: try --jobs 1"
+        return [Outcome(None, (Diagnostic(job.at, message, hint),)) for job in jobs]
+
+
 _Entry = tuple[str, Job[Any], Callable[[Outcome], None]]
 
 
@@ -121,15 +131,8 @@ class Batch:
             self._receive()
 
     def _receive(self) -> None:
-        from concurrent.futures import BrokenExecutor
-
         future, bundle = self._sent.popleft()
-        try:
-            outcomes = future.result()
-        except BrokenExecutor:
-            message, hint = "a worker process died", "it may have run out of memory: try --jobs 1"
-            outcomes = [Outcome(None, (Diagnostic(job.at, message, hint),)) for _, job, _ in bundle]
-        self._deliver(bundle, outcomes)
+        self._deliver(bundle, outcomes_of(future, [job for _, job, _ in bundle]))
 
     def _deliver(self, bundle: list[_Entry], outcomes: list[Outcome]) -> None:
         for (key, _, deliver), outcome in zip(bundle, outcomes, strict=True):

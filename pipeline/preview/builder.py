@@ -1,0 +1,224 @@
+"""The long-lived build: what is being watched, when a round is due, and what to announce of it."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pipeline.diagnostics import explain_failure
+from pipeline.engine import Engine, Reads
+from pipeline.engine.rules import rule_of
+from pipeline.engine.scheduler import Scheduler
+from pipeline.options import Options
+from pipeline.preview.events import Teller
+from pipeline.preview.listed import Listed
+from pipeline.preview.rebuild import Round
+from pipeline.preview.renderers import Renderers
+from pipeline.preview.watcher import Change, Watcher
+from pipeline.preview.writing import Account, Order, Writer
+from pipeline.publish.manifest import Artifact
+from pipeline.recipe.load import recipe_files
+from pipeline.recipe.schema import Recipe
+from pipeline.stages.gallery import ShownRun
+from pipeline.stages.plan import Target
+from pipeline.stages.prepare import read_settings
+from pipeline.stages.run import Made
+
+# One save is several events, and "save all" several saves; but a file that never rests must not stall us.
+_QUIET_SECONDS, _LONGEST_DELAY = 0.025, 0.5
+_ROOTS_SECONDS = 2.0  # between looks for another root that has been mounted
+
+
+class Builder:
+    """Rounds are played on the thread that calls `work`; the other methods are for any thread."""
+
+    def __init__(
+        self, root: Path, names: Sequence[str], options: Options, teller: Teller, *, poll: bool, spend: bool
+    ) -> None:
+        self.root, self.teller, self.events = root, teller, teller.events
+        self.listed = Listed(root / "outputs")
+        self.writer = Writer(root, options, teller)
+        self.unsaved: dict[str, Recipe] = {}
+        self.pending: list[Target] = []
+        self.stale: list[str] = []
+        self.settled = threading.Event()  # the first build is over
+        self._names, self._spend = list(names), spend
+        self._options = replace(options, keep_stale=True)
+        self._engine = Engine(root, Scheduler(on_progress=teller.progress), share="outputs")
+        self._turn = threading.RLock()  # at the engine, and at what a round reads
+        self._renderers = Renderers(self._rendered)
+        self._watcher = Watcher(self._heard, teller.say, poll)
+        self._folders = {"": root}
+        self._signal = threading.Condition()
+        self._changes: set[Change] = set()
+        self._heard_at = 0.0
+        self._due, self._stopping, self._building = True, False, False
+        self._accounts: dict[str, Account] = {}
+        self._announced: dict[str, Artifact] = {}
+        self._awaited: set[Target] = set()  # asked for, and so announced even if nothing differs
+
+    @contextmanager
+    def reading(self) -> Iterator[Reads]:
+        with self._turn, self._engine.session(self.teller.waiting) as reads:
+            read_settings(reads)
+            yield reads
+
+    def add(self, name: str, recipe: Recipe, *, may_download: bool = False) -> None:
+        """Build a recipe that has no file, and keep it up to date."""
+        with self._turn:
+            self.unsaved = self.unsaved | {name: recipe}
+            self._awaited.update(Target(name, output.format) for output in recipe.outputs)
+            self._accounts.pop(name, None)
+            if recipe.sessions:
+                self.run([name], may_download=may_download)
+        self.wake()
+
+    def saved(self, name: str) -> None:
+        with self._turn:
+            self.unsaved = {other: recipe for other, recipe in self.unsaved.items() if other != name}
+            self._names += [name] if self._names else []
+        self.wake()
+
+    def run(
+        self,
+        names: Iterable[str],
+        *,
+        may_download: bool = False,
+        first: Callable[[Reads], object] | None = None,
+    ) -> None:
+        """Have these recipes' stale sessions run."""
+        if recipes := {name: self.unsaved.get(name) for name in names}:
+            self.writer.order(Order(recipes, may_download, first))
+
+    def retry(self) -> None:
+        with self._turn:
+            self._renderers.forget(self._renderers.busy_with)
+        self.wake()
+
+    def written(self, accounts: dict[str, Account]) -> None:
+        with self._turn:
+            self._accounts |= accounts
+
+    def wake(self) -> None:
+        with self._signal:
+            self._due = True
+            self._signal.notify()
+
+    def work(self) -> None:
+        while (changes := self._next()) is not None:
+            try:
+                with self._turn:
+                    self._play(changes)
+            except Exception as error:
+                if self._stopping:
+                    return
+                for found in explain_failure(error):
+                    self.teller.report(found)
+                self.pending = []
+                self._finish(ok=False)
+
+    def close(self) -> None:
+        self._stopping = True
+        self.wake()
+        self._watcher.close()
+        self._renderers.close()
+
+    def _rendered(self) -> None:
+        with self._signal:
+            self._signal.notify()
+
+    def _is_due(self) -> bool:
+        return self._due or bool(self._changes) or not all(map(self._renderers.busy_with, self.pending))
+
+    def _heard(self, change: Change) -> None:
+        # Polling cannot see how a file was written, only when.
+        if not change.ours and change.path.startswith("lock/"):
+            moment = time.time()
+            with suppress(OSError):
+                moment = (self.root / change.path).stat().st_mtime
+            change = Change(change.path, self.writer.was_busy_at(moment))
+        if change.ours and self.writer.busy_with():
+            return  # a round follows when the sessions end
+        with self._signal:
+            self._changes.add(change)
+            self._heard_at = time.monotonic()
+            self._signal.notify()
+
+    def _next(self) -> set[Change] | None:
+        """Wait until a round is due. None when it is time to stop."""
+        while not self._stopping:
+            if self._watcher.follow(self._folders):
+                self.wake()
+            with self._signal:
+                if not self._signal.wait_for(self._is_due, _ROOTS_SECONDS):
+                    continue
+                latest = time.monotonic() + _LONGEST_DELAY
+                while (left := min(self._heard_at + _QUIET_SECONDS, latest) - time.monotonic()) > 0:
+                    self._signal.wait(left)
+                changes, self._changes, self._due = self._changes, set(), False
+                return None if self._stopping else changes
+        return None
+
+    def _play(self, changes: set[Change]) -> None:
+        engine, first = self._engine, not (self.settled.is_set() or self._building)
+        if changes or not self._building:
+            self._building = True
+            self.events.send("build_started", changed=sorted({change.path for change in changes})[:100])
+        edits = [change.path for change in changes if not change.ours]
+        if edits:
+            self._accounts.clear()
+        writing = self.writer.busy_with()
+        with engine.session(self.teller.waiting) as reads:
+            if first:
+                self._announced = {artifact.id: artifact for artifact in self.listed.artifacts()}
+            run = ShownRun(reads, self._options, self.teller)
+            round_ = Round(run, self._renderers, self._announce, lambda: bool(self._changes))
+            taken = {*writing, *recipe_files(reads)}
+            unsaved = {name: recipe for name, recipe in self.unsaved.items() if name not in taken}
+            round_.play(self._names, unsaved, self._accounts)
+            if "" not in run.failed:
+                self._folders = {name: other.root for name, other in engine.folder.mounts.items()}
+                self._folders[""] = self.root
+        self.pending, self.stale = round_.pending, round_.stale
+        self._renderers.forget(round_.targets.__contains__)
+        # Not on just any change: a file that logs our own output would have a failed session run for ever.
+        noticed = any(path.startswith("lock/") for path in edits) or any(
+            rule_of(q).outside for q in engine.ran
+        )
+        if self._spend and (first or (edits and noticed)):
+            self.run(self.stale)
+        if self.pending or self._changes:
+            self.events.send("state")
+            return
+        self.teller.still_standing(run.result.diagnostics)
+        self._finish(ok=run.finish().status not in (1, 2))
+        for target in round_.targets:
+            if target.format != "site":
+                self._renderers.worker(target.format)  # ready for the first edit
+
+    def _finish(self, *, ok: bool) -> None:
+        self._building = False
+        self.settled.set()
+        self.events.send("state")
+        self.events.send("build_finished", ok=ok)
+
+    def _announce(self, made: Sequence[Made]) -> None:
+        before, self._announced = self._announced, {each.id: each for each in self.listed.artifacts()}
+        due = self._awaited.intersection(Target(each.recipe, each.format) for each in made)
+        self._awaited -= due
+        for each in made:
+            if each.state == "built":
+                self.teller.say(f"built {each.path}: {each.reason}")
+                due.add(Target(each.recipe, each.format))
+        for artifact in self._announced.values():
+            old = before.pop(artifact.id, None)
+            if not old or old.files != artifact.files or Target(artifact.recipe, artifact.kind) in due:
+                self._tell("artifact_created", artifact)
+        for artifact in before.values():
+            self._tell("artifact_removed", artifact)
+
+    def _tell(self, event: str, artifact: Artifact) -> None:
+        self.events.send(event, id=artifact.id, kind=artifact.kind, title=artifact.metadata.title)

@@ -1,0 +1,93 @@
+"""Running sessions, which is the one thing here that costs money. It changes lock/, and never outputs/."""
+
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from pipeline.diagnostics import Diagnostic, explain_failure
+from pipeline.engine import Engine, Reads
+from pipeline.engine.scheduler import Scheduler
+from pipeline.options import Options
+from pipeline.preview.events import Teller
+from pipeline.recipe.schema import Recipe
+from pipeline.sessions.model import Section, Spent
+from pipeline.stages.gallery import ShownRun
+from pipeline.stages.prepare import prepare, read_recipes, read_settings
+from pipeline.stages.write import write
+
+
+class Order(NamedTuple):
+    """Recipes whose stale sessions are to run, each with the recipe itself if it has no file."""
+
+    recipes: dict[str, Recipe | None]
+    may_download: bool = False
+    first: Callable[[Reads], object] | None = None  # done while no other build may write to lock/
+
+
+class Account(NamedTuple):
+    """How one recipe's sessions went."""
+
+    sections: tuple[Section, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+class Writer:
+    """Has an engine of its own, so that the outputs go on being rebuilt while a model writes."""
+
+    def __init__(self, root: Path, options: Options, teller: Teller) -> None:
+        self._engine = Engine(root, Scheduler(1), share="sessions")
+        self._options, self._teller = options, teller
+        self._queue: SimpleQueue[Order] = SimpleQueue()
+        self._unfinished: list[Order] = []
+        self._span = (0.0, 0.0)  # when it last began and ended, by the clock that dates files
+        self._lock = threading.Lock()
+
+    def order(self, order: Order) -> None:
+        with self._lock:
+            if order not in self._unfinished[1:]:  # the first may have read its sources already
+                self._unfinished.append(order)
+                self._queue.put(order)
+        self._teller.events.send("state")
+
+    def busy_with(self) -> list[str]:
+        with self._lock:
+            return sorted({name for order in self._unfinished for name in order.recipes})
+
+    def was_busy_at(self, moment: float) -> bool:
+        return self._span[0] <= moment <= self._span[1]
+
+    def work(self, on_done: Callable[[dict[str, Account]], None], wake: Callable[[], None]) -> None:
+        """On the main thread and for ever: Ctrl-C then stops a session just as it stops a build's."""
+        while True:
+            order = self._queue.get()
+            self._span = (time.time(), float("inf"))
+            try:
+                accounts = self._run(order)
+            except Exception as error:
+                accounts = dict.fromkeys(order.recipes, Account((), explain_failure(error)))
+            self._span = (self._span[0], time.time())
+            on_done(accounts)
+            with self._lock:
+                self._unfinished.remove(order)
+            wake()
+
+    def _run(self, order: Order) -> dict[str, Account]:
+        self._teller.may_download = order.may_download
+        with self._engine.session(self._teller.waiting) as reads:
+            run = ShownRun(reads, self._options, self._teller)
+            settings = read_settings(reads)
+            if order.first:
+                order.first(reads)
+                self._engine.look_again()
+            saved = [name for name, recipe in order.recipes.items() if recipe is None]
+            recipes = read_recipes(run, saved) if saved else {}
+            recipes |= {name: recipe for name, recipe in order.recipes.items() if recipe}
+            write(run, prepare(run, recipes), settings)
+        sessions = run.result.sessions
+        for name, sections in sessions.items():
+            if (spent := sum((section.spent for section in sections), Spent())).calls:
+                self._teller.say(f"{name} used {spent}")
+        return {name: Account(sessions.get(name, ()), tuple(run.problems.get(name, ()))) for name in recipes}
