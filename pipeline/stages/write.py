@@ -17,7 +17,8 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
         from pipeline.sessions import products, stage
 
         written = stage.write(run.reads, list(with_sessions), settings, run.options, run.listener)
-        products.drop_copies(run.reads)
+        if not run.options.keep_stale:  # under `watch`, a running session may be using them
+            products.drop_copies(run.reads)
         for name, each in written.items():
             run.result.sessions[name] = each.sections
             run.report(name, each.diagnostics)

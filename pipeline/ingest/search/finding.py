@@ -101,7 +101,7 @@ class Search:
         try:
             return self._when_current(lambda index: self._rank(index, query))
         except sqlite3.DatabaseError as error:
-            at = Place(str(self._store.folder / INDEX_FILE))
+            at = Place(str(self._store.file(INDEX_FILE)))
             raise problem(at, f"cannot be written: {error}", "check that the disk has room") from error
 
     def _when_current(self, work: Callable[[Index], T]) -> T:
@@ -157,7 +157,7 @@ class Search:
 @contextmanager
 def _opened(store: Store) -> Iterator[Index]:
     """An index is trusted only if it is just as this version of our code left it, with no error."""
-    file = store.folder / INDEX_FILE
+    file = store.file(INDEX_FILE)
 
     def stamp() -> bytes:
         stat = file.stat()
