@@ -11,3 +11,5 @@ class Options(Struct, frozen=True, kw_only=True):
     refresh: bool = False
     dry_run: bool = False
     strict: bool = False
+    batch: bool = False
+    archive: bool = False

@@ -34,6 +34,10 @@ def build(
     refresh: Refresh = False,
     dry_run: DryRun = False,
     strict: Strict = False,
+    batch: Annotated[
+        bool, Option("--batch", help="Send sessions to the batch APIs, at half price; exit 3 until they end.")
+    ] = False,
+    archive: Annotated[bool, Option("--archive", help="Also write a dated ZIP of the outputs.")] = False,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
@@ -43,6 +47,7 @@ def build(
     from pipeline.options import Options
 
     _one_of(locked=locked, keep_stale=keep_stale, refresh=refresh)
+    _one_of(locked=locked, keep_stale=keep_stale, batch=batch)
     options = Options(
         formats=_formats(formats, "--format"),
         model=_split(model),
@@ -51,6 +56,8 @@ def build(
         refresh=refresh,
         dry_run=dry_run,
         strict=strict,
+        batch=batch,
+        archive=archive,
     )
     raise Exit(run_build(this_project(), recipes or (), options, jobs=jobs, json=json))
 
