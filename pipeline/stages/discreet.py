@@ -30,7 +30,8 @@ class Discretion:
         return self._text(reason)
 
     def notice(self, diagnostic: Diagnostic) -> Notice:
-        message = diagnostic.message
+        opening, stale, reason = diagnostic.message.partition(" is stale: ")
+        message = opening + stale + self.reason(reason)
         if re.search(r"private|exclude", _QUOTED.sub("", message)):
             message = _QUOTED.sub('"…"', message)
         return Notice(
@@ -42,10 +43,12 @@ class Discretion:
         )
 
     def _may_name(self, path: str) -> bool:
-        from pipeline.ingest.pages import head
+        from pipeline.ingest.pages import head, listed
 
         if path not in self._published:
             return False
+        if not self._reads.ask(listed, path):
+            return True
         (answer,) = self._reads.answers(head, (path,))
         return not answer.failed and not answer.value.private
 

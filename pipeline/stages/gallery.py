@@ -23,11 +23,12 @@ _SOURCES_SHOWN = 12
 
 
 class ShownRun(Run):
-    """A run that remembers whose each problem was."""
+    """A run that remembers what the gallery needs, such as whose each problem was."""
 
     def __init__(self, reads: Reads, options: Options, listener: Listener) -> None:
         super().__init__(reads, options, listener)
         self.problems: dict[str, dict[Diagnostic, None]] = {}
+        self.earlier: Collection[manifest.Artifact] = ()  # the manifest as the build found it
 
     def report(self, recipe: str, diagnostics: Iterable[Diagnostic]) -> None:
         diagnostics = dict.fromkeys(diagnostics)
@@ -56,7 +57,8 @@ def show(run: ShownRun, folder: Path, unsaved: Collection[str]) -> None:
 
 def _recipe(run: ShownRun, old: Recipe, listed: list[manifest.Artifact], folder: Path) -> Recipe:
     name = old.name
-    discretion = Discretion(run.reads, (each.path for artifact in listed for each in artifact.inputs))
+    published = (each.path for it in (*listed, *run.earlier) if it.recipe == name for each in it.inputs)
+    discretion = Discretion(run.reads, published)
     made = {each.format: each.reason for each in run.result.outputs if each.recipe == name and each.reason}
     known = {each.kind: each for each in old.artifacts}
     artifacts = tuple(

@@ -1,4 +1,4 @@
-"""The start of a Markdown output as elements and text, so that the page can show it without parsing markup."""
+"""The start of a Markdown output as elements and text, so that the page need parse no markup."""
 
 import re
 from typing import Any

@@ -47,7 +47,7 @@ class Session(Record, frozen=True, kw_only=True):
     skill: str = ""
     tokens: int = 0
     dollars: float | None = None
-    checks: dict[str, int] = {}
+    checks: dict[str, int]
 
 
 class Recipe(Record, frozen=True, kw_only=True):

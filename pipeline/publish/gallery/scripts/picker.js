@@ -1,0 +1,49 @@
+// Picking one page or conversation out of thousands.
+import { call } from "./api.js";
+import { combobox } from "./combobox.js";
+import { byId } from "./dom.js";
+
+const MOST_SOURCES = 50;
+const sourceBox = byId("source");
+let pickable = null;
+let outdated = true;
+let picked = null;
+
+const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+function suggestSources(text) {
+  if (!pickable) return { options: [], note: "Reading the project…" };
+  const phrase = picked ? "" : fold(text).trim();
+  const terms = phrase.split(/\s+/);
+  const rank = ({ folded }) => (folded.startsWith(`${phrase}\n`) ? 0 : folded.startsWith(phrase) ? 1 : folded.split("\n")[0].includes(phrase) ? 2 : 3);
+  const found = pickable.filter((each) => terms.every((term) => each.folded.includes(term))).sort((a, b) => rank(a) - rank(b));
+  const more = found.length - MOST_SOURCES;
+  const note = more > 0 ? `${more.toLocaleString("en")} more: type to narrow them down` : found.length ? "" : "Nothing matches";
+  return { options: found.slice(0, MOST_SOURCES), note };
+}
+
+function setPicked(source) {
+  picked = source;
+  sourceBox.classList.toggle("picked", Boolean(source));
+  sourceBox.title = source?.detail ?? "";
+  if (source) sourceBox.value = source.label;
+}
+
+sourceBox.addEventListener("input", () => setPicked(null));
+const refreshSources = combobox(sourceBox, suggestSources, setPicked);
+
+sourceBox.addEventListener("focus", async () => {
+  sourceBox.select();
+  if (!outdated) return;
+  const { items } = await call("sources").catch(() => ({}));
+  if (!items) return;
+  outdated = false;
+  pickable = items.map(({ path, title, kind }) => ({ label: title, detail: path, tag: kind, folded: fold(`${title}\n${path}`) }));
+  refreshSources();
+});
+
+export const pickedPath = () => picked?.detail;
+
+export function sourcesMayHaveChanged() {
+  outdated = true;
+}
