@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import pipeline
-from pipeline.cli import building, reading, skills, tracing, watching
+from pipeline.cli import asking, building, reading, skills, tracing, watching
 
 app = typer.Typer(
     help="make for a knowledge base: recipes turn a wiki into PDF, Word, PowerPoint, Excel and HTML.",
@@ -24,6 +24,7 @@ for command in (
     building.build,
     watching.watch,
     building.export,
+    asking.ask,
     reading.show,
     reading.search,
     skills.skills,

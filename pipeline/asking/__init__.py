@@ -1,0 +1,1 @@
+"""Requests into recipes: a pick, a /command or plain words. No model is called to understand one."""

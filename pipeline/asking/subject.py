@@ -1,0 +1,82 @@
+"""Which phrases of a request name its sources, which name what to leave out, and which instruct."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from pipeline.asking.matching import Match, Matcher, Unclear
+from pipeline.asking.sentence import Phrase
+
+_NEVER = ("aside", "except", "without")
+_LIKELIHOOD = {"of": 0, "the": 0, "from": 1, "start": 2, "about": 3, "after": 4, "stop": 4, "for": 5}
+
+
+class Subject(Struct, frozen=True):
+    sources: tuple[Match, ...]
+    excluded: tuple[Match, ...]
+    instructs: bool  # some of the words are for the model
+
+
+def subject_of(phrases: Sequence[Phrase], matcher: Matcher, picked: Sequence[Match]) -> Subject:
+    """What is `picked` stands, unless the words plainly name something else."""
+    lists: list[list[Phrase]] = []
+    for phrase in phrases:
+        if phrase.joined and lists:
+            lists[-1].append(phrase)
+        else:
+            lists.append([phrase])
+    possible = [it for it in lists if it[0].lead not in _NEVER]
+    if picked:
+        possible = [it for it in possible if _is_plain(it[0]) or _has_a_name(it[0], matcher)]
+    plain = [it for it in possible if _is_plain(it[0]) and (it[0].lead != "for" or it[0].exact)]
+    found: list[Match] = []
+    if plain:
+        plain += (it for it in lists if it[0].lead == "aside" and it[0].exact and it[0].exact.kind != "tag")
+        found = [match for each in plain for match in _listed(each, matcher)]
+    elif possible:
+        found = _likeliest(possible, matcher)
+    elif not picked:
+        raise Unclear("the request does not say what to make it from")
+    excluded = [it for each in lists if each[0].lead == "except" for it in _listed(each, matcher)]
+    for phrase in (it for each in lists if each[0].lead == "without" for it in each):
+        # "Without the Skua" leaves a page out; "without jargon" is for the model.
+        with suppress(*(() if _is_plain(phrase) else (Unclear,))):
+            excluded += [matcher.phrase(phrase, by_name=not _is_plain(phrase))] if phrase.named else []
+    unused = len([it for it in phrases if it.named or not picked]) > len(found) + len(excluded)
+    return Subject(tuple(found or picked), tuple(excluded), unused or any(it.loose for it in found))
+
+
+def _is_plain(phrase: Phrase) -> bool:
+    """Whether it says outright that it is a source."""
+    return bool(phrase.exact or (phrase.noun and (phrase.words or phrase.marks.keys() & {"latest", "when"})))
+
+
+def _has_a_name(phrase: Phrase, matcher: Matcher) -> bool:
+    if phrase.words and phrase.lead in ("of", "the", "from", "start"):
+        with suppress(Unclear):
+            return bool(matcher.phrase(phrase, by_name=True))
+    return False
+
+
+def _likeliest(lists: list[list[Phrase]], matcher: Matcher) -> list[Match]:
+    first, *others = sorted(lists, key=lambda it: _LIKELIHOOD[it[0].lead])
+    # In "a table of boats from the fleet", the boats are what to write about.
+    for other in others:
+        if other[0].lead == "from" and _has_a_name(other[0], matcher):
+            return _listed(other, matcher)
+    # In "a sales deck about the fleet", the sales are a kind of deck.
+    if first[0].lead == "start" and not _has_a_name(first[0], matcher):
+        first = next((it for it in others if it[0].lead in ("about", "after")), first)
+    return _listed(first, matcher)
+
+
+def _listed(phrases: list[Phrase], matcher: Matcher) -> list[Match]:
+    """In "A, B and C" all must be found; after a last comma may come an instruction."""
+    last = max(index for index, it in enumerate(phrases) if it.joined != "comma")
+    found = [matcher.phrase(it) for it in phrases[: last + 1]]
+    for phrase in phrases[last + 1 :]:
+        if not (_is_plain(phrase) or _has_a_name(phrase, matcher)):
+            break
+        found.append(matcher.phrase(phrase))
+    return found
