@@ -326,8 +326,10 @@ class Engine:
             before = None if old.failed else self._stored(old)
             previous = None if before is None else rule.decode(before)
             reason = rule.explain(rule.argument(question), previous, rule.decode(data)) or reason
-        if old and old.inline is None and old.digest != digest:
-            self._replaced.add(old.digest)
+        if old and old.digest != digest:
+            self._decoded.pop((rule.name, old.digest), None)
+            if old.inline is None:
+                self._replaced.add(old.digest)
         self._traces[question] = Trace(
             digest,
             len(data),

@@ -196,8 +196,7 @@ class Builder:
         self.teller.still_standing(run.result.diagnostics)
         self._finish(ok=run.finish().status not in (1, 2))
         for target in round_.targets:
-            if target.format != "site":
-                self._renderers.worker(target.format)  # ready for the first edit
+            self._renderers.prepare_for(target.format)
 
     def _finish(self, *, ok: bool) -> None:
         self._building = False

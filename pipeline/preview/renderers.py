@@ -16,6 +16,7 @@ from pipeline.stages.plan import Target
 from pipeline.stages.render import question_for
 
 _NICENESS = 5  # the site is rendered by the watcher itself, and comes first
+_BLANK_COMPILATIONS = 6
 
 
 class Renderers:
@@ -38,7 +39,9 @@ class Renderers:
             if not engine.resume(begun, outcome) or outcome.data is not None:
                 del self._jobs[target]
         if started := engine.begin(question_for(target)):
-            future = self.worker(target.format).submit([started[1]])
+            future = (worker := self._worker(target.format)).submit([started[1]])
+            if target.format == "pdf":
+                worker.submit([Job(NOWHERE, 0, _age_typst_cache)])
             self._jobs[target] = (*started, future)
             future.add_done_callback(lambda _: self._on_done())
         return not started
@@ -46,7 +49,14 @@ class Renderers:
     def forget(self, wanted: Callable[[Target], bool]) -> None:
         self._jobs = {target: job for target, job in self._jobs.items() if wanted(target)}
 
-    def worker(self, kind: str) -> Scheduler:
+    def prepare_for(self, kind: str) -> None:
+        """Import now what the first edit would otherwise wait for."""
+        import_module("pipeline.document.markdown")
+        import_module("pipeline.stages.site" if kind == "site" else "pipeline.stages.assemble")
+        if kind != "site":
+            self._worker(kind)
+
+    def _worker(self, kind: str) -> Scheduler:
         if kind not in self._workers:
             self._workers[kind] = Scheduler(1)
             self._workers[kind].submit([Job(NOWHERE, 0, _warm_up, kind)])
@@ -57,6 +67,16 @@ class Renderers:
             process.kill()
         for worker in list(self._workers.values()):
             worker.close()
+
+
+def _age_typst_cache(report: Report) -> None:
+    """Typst keeps what its last ten compilations used: 100 MB each, for a long document. Two will do."""
+    import typst
+
+    from pipeline.render.fonts.coverage import typst_fonts
+
+    for _ in range(_BLANK_COMPILATIONS):
+        typst.compile(b"", font_paths=typst_fonts())
 
 
 def _warm_up(report: Report, kind: str) -> None:
