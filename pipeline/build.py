@@ -34,7 +34,6 @@ def build(
         with run.attempt(""):
             settings = read_settings(reads)
             outputs = Outputs(engine.root / "outputs", engine.folder)
-            run.earlier = outputs.artifacts.values()
             tasks = prepare(run, wanted if isinstance(wanted, dict) else read_recipes(run, wanted))
             write(run, tasks, settings)
             if options.dry_run and out:

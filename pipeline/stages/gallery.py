@@ -1,12 +1,13 @@
 """After any build: bring outputs/index.html up to date, keeping what earlier builds said of the rest."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from pipeline.diagnostics import Diagnostic
+from pipeline.diagnostics import Diagnostic, Problem
 from pipeline.engine import Reads
 from pipeline.formats import FORMATS
 from pipeline.listener import Listener
@@ -29,6 +30,8 @@ class ShownRun(Run):
         super().__init__(reads, options, listener)
         self.problems: dict[str, dict[Diagnostic, None]] = {}
         self.earlier: Collection[manifest.Artifact] = ()  # the manifest as the build found it
+        with suppress(Problem, OSError):  # reported by the stage that publishes
+            self.earlier = manifest.read(reads.engine.root / "outputs").artifacts
 
     def report(self, recipe: str, diagnostics: Iterable[Diagnostic]) -> None:
         diagnostics = dict.fromkeys(diagnostics)

@@ -4,27 +4,26 @@ import { make } from "./dom.js";
 const SILENCE_MS = 500;
 const places = new WeakMap(); // by frame: what framed.js last said from inside it
 
+// A document may say anything, so it is believed only of a page in its own folder.
 addEventListener("message", ({ source, data }) => {
   const frame = [...document.querySelectorAll("iframe")].find((each) => each.contentWindow === source);
-  if (frame && typeof data?.path === "string") places.set(frame, { path: data.path, top: Number(data.top) });
+  if (!frame || !URL.canParse(data?.path, location.href)) return;
+  const { folder } = frame.dataset;
+  const { href } = new URL(data.path, location.href);
+  if (href.startsWith(folder)) places.set(frame, { page: href.slice(folder.length), top: Number(data.top) });
 });
-
-// A document may say anything, so it is believed only of a page in its own folder.
-function placeIn(frame, url) {
-  const place = frame && places.get(frame);
-  const folder = new URL(".", new URL(url, location.href)).href;
-  return place && URL.canParse(place.path, folder) && new URL(place.path, folder).href.startsWith(folder) ? place : null;
-}
 
 export function loadFrame(pane, url, { title, sandboxed, fromStart = false }) {
   pane.querySelector("iframe.loading")?.remove();
   const old = pane.querySelector("iframe");
-  const place = fromStart ? null : placeIn(old, url);
+  const place = !fromStart && places.get(old);
+  const folder = new URL(".", new URL(url, location.href)).href;
   const frame = make("iframe", {
     title,
     sandbox: sandboxed && "allow-scripts",
-    src: place?.path ?? url,
-    name: place && JSON.stringify(place),
+    src: place ? folder + place.page : url,
+    name: place && `scroll:${place.top}`,
+    "data-folder": folder,
     class: old && "loading",
   });
   const swap = () => {

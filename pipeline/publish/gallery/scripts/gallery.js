@@ -7,8 +7,8 @@ import { drawAbsence, drawArtifact, manner } from "./stage.js";
 
 export const encodePath = (path) => path.split("/").map(encodeURIComponent).join("/");
 
-// `prefix` leads to the outputs. A live page also gives `attachment(artifact)` and `run(recipe)`.
-export function drawGallery({ recipes, notices }, { prefix, attachment, run }) {
+// `prefix` leads to the outputs. A live page also gives `attachment(artifact)`, `revision(artifact)` and `run(recipe)`.
+export function drawGallery({ recipes, notices }, { prefix, attachment, revision, run }) {
   const { recipe, artifact } = chosen(recipes);
   const open = artifact && prefix + encodePath(`${recipe.name}/${artifact.file}`);
   const links = artifact && {
@@ -21,7 +21,7 @@ export function drawGallery({ recipes, notices }, { prefix, attachment, run }) {
   drawTabs(recipe, artifact);
   drawAlerts(notices, recipe, run);
   drawFacts(recipe, artifact);
-  if (artifact) drawArtifact(artifact, links);
+  if (artifact) drawArtifact(artifact, links, revision?.(artifact));
   else drawAbsence(recipe, run);
   return recipe;
 }

@@ -12,6 +12,8 @@ import { drawStatus } from "./status.js";
 
 const RETRY_MS = 1000;
 const awaited = new Set(); // the ids of artifacts that were asked for here
+const revisions = new Map(); // by artifact, how often it has been announced
+let connections = 0; // what changed between two of them was never announced
 let server = null; // what /api/state last gave
 let progress = null;
 let connected = true;
@@ -20,6 +22,7 @@ let fetchAgain = false;
 
 const controls = {
   attachment: ({ id, file }) => `/api/artifacts/${id}/files/${encodePath(file)}`,
+  revision: ({ id }) => `${server.connection}.${revisions.get(id)}`,
   run: (recipe, download = false) => call("run", { recipe, download }).catch((error) => toast(error.message)),
 };
 
@@ -61,11 +64,12 @@ async function refresh() {
   fetchAgain = fetching;
   if (fetching) return;
   fetching = true;
+  const connection = connections;
   const latest = await call("state").catch(() => null);
   fetching = false;
   if (latest) {
     if (server) openArrivals(server, latest);
-    server = latest;
+    server = { ...latest, connection };
     drawLive();
   }
   if (fetchAgain) refresh();
@@ -74,13 +78,17 @@ async function refresh() {
 const HANDLERS = {
   hello() {
     connected = true;
+    connections++;
     progress = null;
     sourcesMayHaveChanged();
     loadCommands().catch(() => {}); // the stream is about to fail too, and will say so
     refresh();
   },
   state: refresh,
-  artifact_created: refresh,
+  artifact_created({ id }) {
+    revisions.set(id, (revisions.get(id) ?? 0) + 1);
+    drawLive();
+  },
   build_finished() {
     progress = null;
     sourcesMayHaveChanged();

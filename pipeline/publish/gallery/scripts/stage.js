@@ -53,9 +53,10 @@ function bringForward(key) {
   return pane;
 }
 
-export function drawArtifact(artifact, links) {
+// A frame loads the file itself, so it need not wait for the build to end: `revision` moves as soon as that has changed.
+export function drawArtifact(artifact, links, revision) {
   const pane = bringForward(artifact.id);
-  const version = `${artifact.digest} ${links.open}`;
+  const version = links.shown ? `${revision} ${links.open}` : artifact.digest;
   fillAgain = () => fill(pane, artifact, links);
   if (pane.dataset.version !== version) fillAgain();
   pane.dataset.version = version;
