@@ -20,6 +20,7 @@ class Say:
     calls: tuple = ()  # of (id, name, arguments)
     reasoning: str = ""
     input_tokens: int | None = None
+    streamed: bool = True  # otherwise it is plain JSON, with no usage
 
 
 def use(tool, /, **arguments):
@@ -144,6 +145,8 @@ class _Handler(BaseHTTPRequestHandler):
         say = Say(reply) if isinstance(reply, str) else reply
         sent = len(json.dumps(body)) // 4 if say.input_tokens is None else say.input_tokens
         events = list(_STREAMS[call.api](say, sent, len(say.text) // 4 + 1))
+        if not say.streamed:
+            return self._send(200, "application/json", json.dumps(_whole(call.api, say, events)), {})
         if say.stop in ("drop", "error"):
             events = events[:3] + [_error("overloaded")] * (say.stop == "error")
         named = call.api != "chat"
@@ -161,6 +164,19 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _error(message):
     return {"type": "error", "error": {"type": "api_error", "message": message}}
+
+
+def _whole(api, say, events):
+    if api == "responses":
+        return events[-1]["response"] | {"usage": None}
+    if api == "anthropic":
+        calls = [{"type": "tool_use", "id": id, "name": name, "input": it} for id, name, it in say.calls]
+        return {"content": [{"type": "text", "text": say.text}, *calls], **events[-2]["delta"]}
+    calls = [
+        {"id": id, "function": {"name": name, "arguments": json.dumps(it)}} for id, name, it in say.calls
+    ]
+    finish = "length" if say.stop == "cut" else None
+    return {"choices": [{"message": {"content": say.text, "tool_calls": calls}, "finish_reason": finish}]}
 
 
 def _halves(text):

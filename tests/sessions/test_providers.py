@@ -240,3 +240,15 @@ def test_anthropic_needs_no_usage_and_mends_no_arguments(call, server, monkeypat
     monkeypatch.setitem(scripted._STREAMS, "anthropic", lambda *_: events)
     reply = call("anthropic")
     assert (reply.stop, reply.calls[0].arguments, reply.verbatim) == (stop, '{"a', (block,))
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_server_that_does_not_stream_is_understood(studio, server, api):
+    calls = (("a", "read", {"source": "wiki/kiln.md"}), ("b", "list_sources", {}))
+    replies = [Say(calls=calls), Say("The kiln was", stop="cut"), Say(" relined.^[wiki/kiln.md]")]
+    for reply in replies:
+        reply.streamed = False
+    server.script = replies
+    studio.write({"wikibake.yaml": server.settings(api)}).run("build", "--strict")
+    assert len(server.calls) == 3 and len(server.calls[1].results) == 2
+    assert read(studio) == "The kiln was relined.^[wiki/kiln.md]\n"

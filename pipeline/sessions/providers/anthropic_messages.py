@@ -53,6 +53,9 @@ class AnthropicMessages:
             self._connection.faults(anthropic.AnthropicError),
             self._client.messages.create(model=self._name, stream=True, **_body(request)) as events,
         ):
+            if whole := self._connection.unstreamed(events.response):
+                stream.add_whole(whole)
+                return stream.reply()
             for event in events:
                 if event.type == "message_stop":
                     return stream.reply()
@@ -83,6 +86,11 @@ class _Stream:
             case {"type": "message_delta", "delta": delta}:
                 self._stop = delta.get("stop_reason", self._stop)
                 self._usage |= event.get("usage", {})  # totals, not increments
+
+    def add_whole(self, message: Json) -> None:
+        self._blocks = dict(enumerate(message["content"]))
+        self._usage = {key: used for key, used in (message.get("usage") or {}).items() if used}
+        self._stop = message.get("stop_reason") or "end_turn"
 
     def reply(self) -> Reply:
         if self._stop == "schema_enforcement_failed":

@@ -82,6 +82,13 @@ class ChatStream:
             for piece in delta.get("tool_calls") or ():
                 self._add_call(piece)
 
+    def add_whole(self, completion: Json) -> None:
+        """A reply that was not streamed. Since it parsed, it did not break off."""
+        choice = completion["choices"][0]
+        calls = [call | {"index": at} for at, call in enumerate(choice["message"].get("tool_calls") or ())]
+        self.finish = "stop"
+        self.add(completion | {"choices": [choice | {"delta": choice["message"] | {"tool_calls": calls}}]})
+
     def _add_call(self, piece: Json) -> None:
         index, given = piece.get("index") or 0, piece.get("id")
         call = self._open_calls.get(index)

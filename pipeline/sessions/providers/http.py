@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
 
 import httpx2
+import msgspec
 
 from pipeline.recipe.session_schema import Model
-from pipeline.sessions.providers.protocol import Fault
+from pipeline.sessions.providers.protocol import Fault, Json
 
 _PLAIN_HEADERS = frozenset(
     {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent", "anthropic-version"}
@@ -87,6 +88,15 @@ class Connection:
         if status in (408, 409, 429) or status >= 500:
             return Fault("passing", message, "try again later", _wait(response.headers))
         return Fault("too long" if status == 413 or _TOO_LONG.search(said) else "rejected", message)
+
+    def unstreamed(self, response: httpx2.Response) -> Json | None:
+        """The whole reply, from a server that was asked to stream and does not."""
+        if "event-stream" in response.headers.get("content-type", "") or response.read().lstrip()[:1] != b"{":
+            return None
+        body: Json = msgspec.json.decode(response.content)
+        if body.get("error"):
+            raise self.failure_in_stream(_field(body, "message"), _field(body, "code", "type"))
+        return body
 
     def failure_in_stream(self, said: str, code: str) -> Fault:
         message = f"failed: {self._quote(said)}"

@@ -37,6 +37,9 @@ class OpenAIChat:
             self._connection.faults(openai.OpenAIError),
             self._client.chat.completions.create(model=self._name, stream=True, **body) as chunks,
         ):
+            if whole := self._connection.unstreamed(chunks.response):
+                stream.add_whole(whole)
+                return stream.reply()
             for chunk in chunks:
                 stream.add(chunk.to_dict(warnings=False))
                 if len(stream.text) > _LONGEST_TOKEN * request.max_tokens and not stream.finish:

@@ -38,6 +38,8 @@ class OpenAIResponses:
             self._connection.faults(openai.OpenAIError),
             self._client.responses.create(model=self._name, stream=True, **body) as events,
         ):
+            if whole := self._connection.unstreamed(events.response):
+                return _reply(Response.construct(**whole), request.max_tokens)
             items = []
             for event in events:
                 if event.type == "response.output_item.done":
