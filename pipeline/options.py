@@ -3,6 +3,13 @@
 from msgspec import Struct
 
 
+class Change(Struct, frozen=True):
+    """What the user asks of a written section."""
+
+    path: str  # its text, in lock/
+    words: str
+
+
 class Options(Struct, frozen=True, kw_only=True):
     formats: tuple[str, ...] = ()  # only these outputs; empty for all
     model: tuple[str, ...] = ()
@@ -11,5 +18,7 @@ class Options(Struct, frozen=True, kw_only=True):
     refresh: bool = False
     dry_run: bool = False
     strict: bool = False
+    change: Change | None = None  # its session runs, even under keep_stale
+    global_skills: bool = False  # as if the setting were on
     batch: bool = False
     archive: bool = False

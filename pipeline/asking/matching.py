@@ -173,7 +173,9 @@ class Matcher:
             return self._chosen(phrase, titled, phrase.text)
         found = self._mentioning(phrase.text, pool)
         if topic and not one:
-            found = list(dict.fromkeys((*titled, *found)))[:_MOST_ON_A_TOPIC]
+            # The slipway's own page bears on "slipway costs", though it may speak of a budget.
+            akin = [it for it in pool if found and any(wanted.intersection(name) for name in names_of(it))]
+            found = list(dict.fromkeys((*titled, *found, *akin)))[:_MOST_ON_A_TOPIC]
             return match_of(found, phrase.text, loose=True) if found else None
         # A chat's title was not chosen by the user, who remembers it by its subject.
         if found and (topic or "chat" in phrase.noun):

@@ -9,10 +9,10 @@ from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing
 from pipeline.ingest import chats
 from pipeline.ingest.pages import head, page, title
-from pipeline.recipe.conversations import _chats
 from pipeline.recipe.schema import Kind
 from pipeline.recipe.select import Selecting, is_page, select
 from pipeline.recipe.selector_schema import Selector
+from pipeline.recipe.transcripts import transcript
 from pipeline.sessions.skills import Origin, _found
 
 
@@ -95,6 +95,6 @@ def _sources(reads: Reads, _: None) -> tuple[Source, ...]:
 def _source(reads: Reads, path: str) -> Source:
     name = reads.ask(title, path)
     tags, aliases = ((known := reads.ask(head, path)).tags, known.aliases) if is_page(path) else ((), ())
-    if chat := chats.conversation(reads, path) or next(iter(_chats(reads, path)), None):
+    if chat := chats.conversation(reads, path) or reads.ask(transcript, path):
         return Source(path, name, "conversation", chat.id, max(chat.days, default=""), tags, aliases)
     return Source(path, name, "page" if is_page(path) else "file", tags=tags, aliases=aliases)
