@@ -57,7 +57,7 @@ def visit(browser):
     def visit(where, **options):
         contexts.append(context := browser.new_context(**{"viewport": DESK} | options))
         context.set_default_timeout(20_000)
-        context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), stop)
+        context.route(_is_elsewhere, stop)
         page = context.new_page()
         page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
         page.on("pageerror", lambda error: faults.append(str(error)))
@@ -68,7 +68,13 @@ def visit(browser):
     yield visit
     for context in contexts:
         context.close()
-    assert not faults
+    assert not faults, faults
+
+
+def _is_elsewhere(url):
+    """The PDF viewer is a page of Chromium's own."""
+    parts = urlsplit(url)
+    return not parts.scheme.startswith("chrome") and parts.hostname not in (None, "127.0.0.1")
 
 
 def overflow(page):

@@ -18,19 +18,43 @@ const STEP_WORDS = {
 function plainly({ kind, detail }) {
   if (kind !== "tool") return detail;
   try {
-    return Object.values(JSON.parse(detail)).map((value) => (typeof value === "string" ? value : JSON.stringify(value))).join(", ");
+    return Object.values(JSON.parse(detail))
+      .map((value) => (typeof value === "string" ? value : JSON.stringify(value)))
+      .join(", ");
   } catch {
     return detail;
   }
 }
 
 function latestRun(name, all, writing) {
-  const steps = all.slice(Math.max(0, all.findLastIndex((each) => each.kind === "started")));
+  const steps = all.slice(
+    Math.max(
+      0,
+      all.findLastIndex((each) => each.kind === "started"),
+    ),
+  );
   const { kind, tokens } = steps.at(-1);
   const running = writing && !ENDINGS.includes(kind);
-  const row = (step) => make("li", { "data-kind": step.kind }, STEP_WORDS[step.kind](step.subject), make("span", { class: "muted" }, plainly(step).slice(0, 300)));
-  const title = [running && make("span", { class: "spinner" }), make("strong", {}, name), make("small", {}, tokens ? count(tokens, "token") : "")];
-  const list = make("ol", { class: "steps" }, steps.filter((each) => each.kind in STEP_WORDS).slice(-STEPS_SHOWN).map(row));
+  const row = (step) =>
+    make(
+      "li",
+      { "data-kind": step.kind },
+      STEP_WORDS[step.kind](step.subject),
+      make("span", { class: "muted" }, plainly(step).slice(0, 300)),
+    );
+  const title = [
+    running && make("span", { class: "spinner" }),
+    make("strong", {}, name),
+    make("small", {}, tokens ? count(tokens, "token") : ""),
+  ];
+  const list = make(
+    "ol",
+    { class: "steps" },
+    steps
+      .filter((each) => each.kind in STEP_WORDS)
+      .slice(-STEPS_SHOWN)
+      .map(row),
+  );
   // A session that has ended folds away, so that the rest stay in view.
   if (running) return make("div", { class: "run" }, make("p", {}, title), list);
   return make("details", { class: "run" }, make("summary", { "data-key": name }, title), list);
@@ -40,6 +64,12 @@ export function drawActivity(activity, recipe) {
   const steps = activity.filter((each) => each.session.startsWith(`${recipe?.name}/`));
   redraw(byId("activity"), [steps, recipe?.writing], () => {
     const runs = [...Map.groupBy(steps, (each) => each.session.slice(recipe.name.length + 1))];
-    return runs.length > 0 && section("Activity", runs.map(([name, all]) => latestRun(name, all, recipe.writing)));
+    return (
+      runs.length > 0 &&
+      section(
+        "Activity",
+        runs.map(([name, all]) => latestRun(name, all, recipe.writing)),
+      )
+    );
   });
 }

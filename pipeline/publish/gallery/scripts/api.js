@@ -3,10 +3,18 @@ import { make } from "./dom.js";
 
 // With a body, a POST. A refusal is thrown, in the server's words.
 export async function call(route, body) {
-  const request = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const request = body && {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const reply = await fetch(`/api/${route}`, request)
     .then((response) => response.json())
-    .catch(() => ({ ok: false, error: "wikibake watch does not answer", hint: "start it again, and this page will reconnect" }));
+    .catch(() => ({
+      ok: false,
+      error: "wikibake watch does not answer",
+      hint: "start it again, and this page will reconnect",
+    }));
   if (reply.ok === false) throw Object.assign(new Error(reply.error), { hint: reply.hint });
   return reply;
 }
@@ -33,5 +41,10 @@ export function serverForm(attributes, work, ...children) {
     event.preventDefault();
     submitting(event.target, work);
   };
-  return make("form", { ...attributes, onsubmit }, ...children, make("p", { class: "refusal", role: "alert" }));
+  return make(
+    "form",
+    { ...attributes, onsubmit },
+    ...children,
+    make("p", { class: "refusal", role: "alert" }),
+  );
 }

@@ -11,10 +11,17 @@ function suggestCommands(text) {
   const typed = /^\s*\/(\S*)$/.exec(text)?.[1].toLowerCase();
   if (typed === undefined) return null;
   const options = commands
-    .map(({ slug, description, source }) => ({ label: `/${slug.replace(/^\//, "")}`, detail: description, tag: source }))
+    .map(({ slug, description, source }) => ({
+      label: `/${slug.replace(/^\//, "")}`,
+      detail: description,
+      tag: source,
+    }))
     .filter((each) => each.label.toLowerCase().includes(typed));
   const rank = ({ label }) => (label === `/${typed}` ? 0 : label.startsWith(`/${typed}`) ? 1 : 2);
-  return { options: options.sort((a, b) => rank(a) - rank(b)), note: options.length ? "" : "No format or skill has that name" };
+  return {
+    options: options.sort((a, b) => rank(a) - rank(b)),
+    note: options.length ? "" : "No format or skill has that name",
+  };
 }
 
 const refreshCommands = combobox(messageBox, suggestCommands, ({ label }) => {
@@ -35,9 +42,18 @@ export function startComposer(asked) {
       const message = messageBox.value.trim();
       if (!message && !(format && pickedPath())) {
         (format ? byId("source") : messageBox).focus();
-        throw new Error(format ? "Pick a page or a conversation first." : "Say what to make, or pick a source and a format.");
+        throw new Error(
+          format
+            ? "Pick a page or a conversation first."
+            : "Say what to make, or pick a source and a format.",
+        );
       }
-      const reply = await call("prompt", { message, source: pickedPath(), format, asIs: byId("as-is").checked });
+      const reply = await call("prompt", {
+        message,
+        source: pickedPath(),
+        format,
+        asIs: byId("as-is").checked,
+      });
       messageBox.value = "";
       unfold(false);
       asked(reply);
@@ -46,7 +62,8 @@ export function startComposer(asked) {
     event.preventDefault();
     send();
   });
-  for (const button of composer.querySelectorAll("[data-format]")) button.addEventListener("click", () => send(button.dataset.format));
+  for (const button of composer.querySelectorAll("[data-format]"))
+    button.addEventListener("click", () => send(button.dataset.format));
 }
 
 // Only a narrow screen folds the form away.
@@ -65,6 +82,12 @@ globalSwitch.addEventListener("change", () =>
   }),
 );
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input:not([type=checkbox]), textarea")) return;
+  if (
+    event.key !== "/" ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.target.matches("input:not([type=checkbox]), textarea")
+  )
+    return;
   unfold(true); // the slash then lands in the box, and opens the list
 });

@@ -33,7 +33,8 @@ export function loadFrame(pane, url, { title, sandboxed, fromStart = false }) {
     if (focused) frame.focus();
   };
   // A page that is gone says nothing.
-  const startOverIfGone = () => frame.isConnected && !places.has(frame) && loadFrame(pane, url, { title, sandboxed, fromStart: true });
+  const startOverIfGone = () =>
+    frame.isConnected && !places.has(frame) && loadFrame(pane, url, { title, sandboxed, fromStart: true });
   frame.addEventListener("load", swap, { once: true });
   if (place) frame.addEventListener("load", () => setTimeout(startOverIfGone, SILENCE_MS), { once: true });
   if (old) pane.append(frame);

@@ -29,7 +29,7 @@ const controls = {
 // The recipes as last built, with what is happening to each now. One that was just asked for has no build yet.
 function liveView({ state, unsaved, writing, building, questions }) {
   const unbuilt = unsaved.filter(({ recipe }) => !state.recipes.some((each) => each.name === recipe));
-  const blank = ({ recipe }) => ({ name: recipe, artifacts: [], sessions: [], notices: [] });
+  const blank = ({ recipe }) => ({ name: recipe, queued: true, artifacts: [], sessions: [], notices: [] });
   const recipes = [...state.recipes, ...unbuilt.map(blank)].map((recipe) => ({
     ...recipe,
     writing: writing.includes(recipe.name),
@@ -107,7 +107,8 @@ const HANDLERS = {
 
 function listen() {
   const events = new EventSource("/api/events");
-  for (const [name, handle] of Object.entries(HANDLERS)) events.addEventListener(name, ({ data }) => handle(JSON.parse(data)));
+  for (const [name, handle] of Object.entries(HANDLERS))
+    events.addEventListener(name, ({ data }) => handle(JSON.parse(data)));
   events.onerror = () => {
     events.close();
     connected = false;

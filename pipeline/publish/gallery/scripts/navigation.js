@@ -4,6 +4,8 @@ import { byId, make, redraw } from "./dom.js";
 import { standing } from "./notices.js";
 import { kindName } from "./words.js";
 
+byId("skip").addEventListener("click", () => document.querySelector("main").focus());
+
 export function drawRecipes(recipes, open) {
   const entries = recipes.map((recipe) => ({
     name: recipe.name,
@@ -15,8 +17,12 @@ export function drawRecipes(recipes, open) {
     return make("li", {}, make("a", link, make("strong", {}, name), mark, make("small", {}, kinds)));
   };
   const inputs = entries.map((each) => [each.name, each.kinds, each.mark?.textContent]);
-  redraw(byId("recipes"), [inputs, open?.name], () => entries.length > 0 && [make("h2", {}, "Recipes"), make("ul", {}, entries.map(item))]);
-  reveal(byId("recipes"), open?.name);
+  redraw(
+    byId("recipes"),
+    [inputs, open?.name],
+    () => entries.length > 0 && [make("h2", {}, "Recipes"), make("ul", {}, entries.map(item))],
+  );
+  reveal(byId("recipes"), open && `${open.name} ${standing(open)?.textContent}`);
 }
 
 export function drawHeading(recipe, artifact, links) {
@@ -24,8 +30,14 @@ export function drawHeading(recipe, artifact, links) {
   document.title = `${title} · wikibake`;
   redraw(byId("heading"), [title, links], () => [
     make("h1", { dir: "auto" }, title),
-    links?.shown && make("a", { class: "button", href: links.open, target: "_blank", "data-key": "open" }, "Open"),
-    links?.download && make("a", { class: "button", href: links.download, download: true, "data-key": "download" }, "Download"),
+    links?.shown &&
+      make("a", { class: "button", href: links.open, target: "_blank", "data-key": "open" }, "Open"),
+    links?.download &&
+      make(
+        "a",
+        { class: "button", href: links.download, download: true, "data-key": "download" },
+        "Download",
+      ),
   ]);
 }
 
@@ -42,11 +54,22 @@ export function drawTabs(recipe, artifact) {
   };
   const tab = (kind) => {
     const selected = kind === artifact.kind;
-    const attributes = { type: "button", role: "tab", id: `tab-${kind}`, "data-key": kind, "aria-controls": "stage" };
+    const attributes = {
+      type: "button",
+      role: "tab",
+      id: `tab-${kind}`,
+      "data-key": kind,
+      "aria-controls": "stage",
+    };
     const state = { "aria-selected": String(selected), tabindex: selected ? 0 : -1 };
     return make("button", { ...attributes, ...state, onclick: () => go(recipe.name, kind) }, kindName(kind));
   };
-  redraw(byId("tabs"), [recipe?.name, kinds, artifact?.kind], () => artifact && make("div", { role: "tablist", "aria-label": "Formats", onkeydown: step }, kinds.map(tab)));
+  redraw(
+    byId("tabs"),
+    [recipe?.name, kinds, artifact?.kind],
+    () =>
+      artifact && make("div", { role: "tablist", "aria-label": "Formats", onkeydown: step }, kinds.map(tab)),
+  );
   for (const kind of kinds) byId(`tab-${kind}`).classList.toggle("making", making.includes(kind));
   reveal(byId("tabs"), `${recipe?.name}/${artifact?.kind}`);
 }
@@ -57,6 +80,7 @@ function reveal(list, key) {
   if (!current || list.dataset.revealed === key) return;
   list.dataset.revealed = key;
   const [outer, inner] = [list, current].map((each) => each.getBoundingClientRect());
-  const beyond = (start, end) => Math.min(0, inner[start] - outer[start] - 16) || Math.max(0, inner[end] - outer[end] + 16);
+  const beyond = (start, end) =>
+    Math.min(0, inner[start] - outer[start] - 16) || Math.max(0, inner[end] - outer[end] + 16);
   list.scrollBy(beyond("left", "right"), beyond("top", "bottom"));
 }

@@ -9,12 +9,14 @@ export const staleSessions = (recipe) => recipe.sessions.filter((each) => each.s
 const withSeverity = (notices, ...severities) => notices.filter((each) => severities.includes(each.severity));
 
 // That a session is stale has a banner of its own.
-export const remarks = (recipe) => withSeverity(recipe.notices, "warning", "note").filter((each) => !/ is stale: /.test(each.message));
+export const remarks = (recipe) =>
+  withSeverity(recipe.notices, "warning", "note").filter((each) => !/ is stale: /.test(each.message));
 
 const isWaiting = (notice) => notice.severity === "waiting";
 
 // A recipe that only waits, for an answer or a model, is held up too, but by no mistake.
-export const hasFailed = (recipe) => recipe.failed && (withSeverity(recipe.notices, "error").length > 0 || !recipe.notices.some(isWaiting));
+export const hasFailed = (recipe) =>
+  recipe.failed && (withSeverity(recipe.notices, "error").length > 0 || !recipe.notices.some(isWaiting));
 
 // The one thing most worth knowing of a recipe.
 export function standing(recipe) {
@@ -28,7 +30,8 @@ export function standing(recipe) {
 }
 
 // Messages put commands and keys in backticks.
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", {}, part) : part));
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", {}, part) : part));
 
 export function noticeList(notices) {
   const item = ({ severity, path, line, message, hint }) =>
@@ -40,7 +43,12 @@ export function noticeList(notices) {
       hint && make("p", { class: "muted" }, withCode(hint)),
     );
   const more = notices.length - MOST_NOTICES;
-  return make("ul", { class: "notices" }, notices.slice(0, MOST_NOTICES).map(item), more > 0 && make("li", {}, `and ${more} more`));
+  return make(
+    "ul",
+    { class: "notices" },
+    notices.slice(0, MOST_NOTICES).map(item),
+    more > 0 && make("li", {}, `and ${more} more`),
+  );
 }
 
 function banner(tone, title, body, button) {
@@ -58,22 +66,33 @@ export function drawAlerts(general, recipe, run) {
 
 function recipeAlerts(recipe, run) {
   const button = (label, download = false) =>
-    run && make("button", { type: "button", "data-key": label, onclick: () => run(recipe.name, download) }, label);
+    run &&
+    make("button", { type: "button", "data-key": label, onclick: () => run(recipe.name, download) }, label);
   const kept = recipe.artifacts.length ? " This is the last good one." : "";
   if (hasFailed(recipe)) {
     const errors = withSeverity(recipe.notices, "error");
     const retry = recipe.sessions.some((each) => each.state === "failed") && button("Try again");
-    return banner("error", `The build failed.${kept}`, noticeList(errors.length ? errors : remarks(recipe)), retry);
+    return banner(
+      "error",
+      `The build failed.${kept}`,
+      noticeList(errors.length ? errors : remarks(recipe)),
+      retry,
+    );
   }
   if (recipe.asking) return null;
   if (recipe.failed) {
     const waits = recipe.notices.filter(isWaiting);
     const absent = waits.some((each) => each.message.includes("not downloaded"));
-    return banner("waiting", "Waiting to be written", noticeList(waits), absent ? button("Download the model and run", true) : button("Run sessions"));
+    return banner(
+      "waiting",
+      "Waiting to be written",
+      noticeList(waits),
+      absent ? button("Download the model and run", true) : button("Run sessions"),
+    );
   }
   const stale = staleSessions(recipe);
   if (!stale.length) return null;
-  const more = stale.length > 1 ? `, and ${stale.length - 1} more` : "";
+  const more = stale.length > 1 ? ` (and ${stale.length - 1} more)` : "";
   const why = make("p", {}, `${sessionName(stale[0])}: ${stale[0].reason}${more}`);
   const title = `${count(stale.length, "stale session")}. This is the text as last written.`;
   return banner("warning", title, why, button(stale.length > 1 ? "Run sessions" : "Run session"));

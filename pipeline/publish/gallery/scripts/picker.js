@@ -15,10 +15,24 @@ function suggestSources(text) {
   if (!pickable) return { options: [], note: "Reading the project…" };
   const phrase = picked ? "" : fold(text).trim();
   const terms = phrase.split(/\s+/);
-  const rank = ({ folded }) => (folded.startsWith(`${phrase}\n`) ? 0 : folded.startsWith(phrase) ? 1 : folded.split("\n")[0].includes(phrase) ? 2 : 3);
-  const found = pickable.filter((each) => terms.every((term) => each.folded.includes(term))).sort((a, b) => rank(a) - rank(b));
+  const rank = ({ folded }) =>
+    folded.startsWith(`${phrase}\n`)
+      ? 0
+      : folded.startsWith(phrase)
+        ? 1
+        : folded.split("\n")[0].includes(phrase)
+          ? 2
+          : 3;
+  const found = pickable
+    .filter((each) => terms.every((term) => each.folded.includes(term)))
+    .sort((a, b) => rank(a) - rank(b));
   const more = found.length - MOST_SOURCES;
-  const note = more > 0 ? `${more.toLocaleString("en")} more: type to narrow them down` : found.length ? "" : "Nothing matches";
+  const note =
+    more > 0
+      ? `${more.toLocaleString("en")} more: type to narrow them down`
+      : found.length
+        ? ""
+        : "Nothing matches";
   return { options: found.slice(0, MOST_SOURCES), note };
 }
 
@@ -38,7 +52,12 @@ sourceBox.addEventListener("focus", async () => {
   const { items } = await call("sources").catch(() => ({}));
   if (!items) return;
   outdated = false;
-  pickable = items.map(({ path, title, kind }) => ({ label: title, detail: path, tag: kind, folded: fold(`${title}\n${path}`) }));
+  pickable = items.map(({ path, title, kind }) => ({
+    label: title,
+    detail: path,
+    tag: kind,
+    folded: fold(`${title}\n${path}`),
+  }));
   refreshSources();
 });
 

@@ -19,15 +19,26 @@ function choices({ type, options, other }, name) {
 
 function field(question, index) {
   const name = `q${index}`;
-  const text = question.type === "text" && make("textarea", { name, rows: 2, dir: "auto", "aria-label": question.question });
+  const text =
+    question.type === "text" &&
+    make("textarea", { name, rows: 2, dir: "auto", "aria-label": question.question });
   const any = question.type === "multiple" && make("small", {}, " Choose any");
-  return make("fieldset", {}, make("legend", { dir: "auto" }, question.question, any), text || choices(question, name));
+  return make(
+    "fieldset",
+    {},
+    make("legend", { dir: "auto" }, question.question, any),
+    text || choices(question, name),
+  );
 }
 
 function questionForm(questions) {
   const send = async () => {
     const data = new FormData(form);
-    const answers = questions.map(({ path, key }, index) => ({ path, key, answer: data.getAll(`q${index}`).filter((each) => each.trim()) }));
+    const answers = questions.map(({ path, key }, index) => ({
+      path,
+      key,
+      answer: data.getAll(`q${index}`).filter((each) => each.trim()),
+    }));
     const open = answers.findIndex((each) => !each.answer.length);
     if (open >= 0) {
       form.querySelector(`[name=q${open}]`).focus();
@@ -36,12 +47,20 @@ function questionForm(questions) {
     await call("answers", { answers });
   };
   const title = make("h2", {}, `${questions[0].session} asks`);
-  const form = serverForm({ class: "questions" }, send, title, questions.map(field), make("button", { class: "primary" }, "Answer and continue"));
+  const form = serverForm(
+    { class: "questions" },
+    send,
+    title,
+    questions.map(field),
+    make("button", { class: "primary" }, "Answer and continue"),
+  );
   return form;
 }
 
 export function drawQuestions(questions, recipe) {
-  const asked = new Map([...Map.groupBy(questions, (each) => each.path).values()].map((group) => [JSON.stringify(group), group]));
+  const asked = new Map(
+    [...Map.groupBy(questions, (each) => each.path).values()].map((group) => [JSON.stringify(group), group]),
+  );
   for (const [key, form] of forms) if (!asked.has(key) && forms.delete(key)) form.remove();
   for (const [key, group] of asked) {
     if (!forms.has(key)) forms.set(key, byId("forms").appendChild(questionForm(group)));

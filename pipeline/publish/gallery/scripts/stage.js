@@ -19,13 +19,20 @@ export function manner({ kind, excerpt }) {
 
 function card(artifact, links) {
   const { kind, title, skill, sources, sourceCount, file } = artifact;
-  const source = sourceCount > 1 ? `${sources[0]} and ${(sourceCount - 1).toLocaleString("en")} more` : sources[0];
+  const source =
+    sourceCount > 1 ? `${sources[0]} and ${(sourceCount - 1).toLocaleString("en")} more` : sources[0];
   return make(
     "article",
     { class: "card" },
     make("span", { class: `sheet ${kind}`, "aria-hidden": "true" }, kind),
     make("h2", { dir: "auto" }, title || file),
-    factList([["Format", kindName(kind)], ["Size", sizeOf(artifact)], ["Built", builtAt(artifact)], ["Skill", skill || "None"], ["Source", source]]),
+    factList([
+      ["Format", kindName(kind)],
+      ["Size", sizeOf(artifact)],
+      ["Built", builtAt(artifact)],
+      ["Skill", skill || "None"],
+      ["Source", source],
+    ]),
     links.download
       ? make("a", { class: "button primary", href: links.download, download: true }, `Download ${file}`)
       : make("a", { class: "button primary", href: links.open, target: "_blank" }, "Open the site"),
@@ -65,13 +72,23 @@ export function drawArtifact(artifact, links, revision) {
 export function drawAbsence(recipe, run) {
   const command = (text) => make("code", {}, text);
   const content = () => {
-    if (!recipe) return make("p", {}, run ? "Ask for a document above, or add" : "Add", " a recipe to ", command("recipes/"), ".");
-    if (recipe.asking) return make("p", {}, "It goes on as soon as you answer.");
-    if (recipe.writing || recipe.making?.length) return [make("span", { class: "spinner" }), make("p", {}, "It will open here when it is ready.")];
+    if (!recipe)
+      return make(
+        "p",
+        {},
+        run ? "Ask for a document above, or add" : "Add",
+        " a recipe to ",
+        command("recipes/"),
+        ".",
+      );
+    if (recipe.writing || recipe.queued || recipe.making?.length)
+      return [make("span", { class: "spinner" }), make("p", {}, "It will open here when it is ready.")];
     const idle = !recipe.failed && recipe.saved;
     return [
       make("p", {}, "This recipe has made nothing yet."),
-      idle && run && make("button", { type: "button", class: "primary", onclick: () => run(recipe.name) }, "Build it"),
+      idle &&
+        run &&
+        make("button", { type: "button", class: "primary", onclick: () => run(recipe.name) }, "Build it"),
       idle && !run && make("p", {}, command(`wikibake build ${recipe.name}`)),
     ];
   };

@@ -3,9 +3,14 @@ import { byId } from "./dom.js";
 import { hasFailed, staleSessions } from "./notices.js";
 import { count } from "./words.js";
 
+function shareDone({ label, done, total }) {
+  if (total > 1000) return `${label}: ${Math.floor((100 * done) / total)}%`;
+  return total > 1 ? `${label}: ${done} of ${total} done` : label;
+}
+
 function summary({ recipes, notices }, progress) {
   const having = (test) => recipes.filter(test).length;
-  const share = progress && `${progress.label} ${Math.floor((100 * progress.done) / progress.total)}%`;
+  const share = progress && shareDone(progress);
   if (having((each) => each.writing)) return ["busy", share || "Writing"];
   if (having((each) => each.making.length)) return ["busy", share || "Building"];
   if (notices.length) return ["error", "Stopped"];

@@ -1,6 +1,14 @@
 // Figures and names as people say them.
 
-const KINDS = { pdf: "PDF", docx: "Word", pptx: "PowerPoint", xlsx: "Excel", html: "HTML", site: "Site", md: "Markdown" };
+const KINDS = {
+  pdf: "PDF",
+  docx: "Word",
+  pptx: "PowerPoint",
+  xlsx: "Excel",
+  html: "HTML",
+  site: "Site",
+  md: "Markdown",
+};
 
 // By their names in the lock: what is counted, and what became of it.
 const CHECKS = {
@@ -23,7 +31,8 @@ export function size(bytes) {
   return bytes < 999_500 ? `${Math.round(bytes / 1e3)} KB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-export const moment = (iso) => new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const moment = (iso) =>
+  new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function cost(sessions) {
   const total = (key) => sessions.reduce((sum, each) => sum + (each[key] ?? 0), 0);
