@@ -51,7 +51,8 @@ def unseen(counts: Mapping[str, int]) -> Iterator[tuple[str, str, int]]:
             yield why, file, number
 
 
-def findings(path: str, counts: Mapping[str, int]) -> Iterator[Diagnostic]:
+def findings(path: str, counts: Mapping[str, int], *, published: bool = True) -> Iterator[Diagnostic]:
+    """A draft that only other sessions read may well hold proposals: they bear nothing out there."""
     done = [
         words.format(count(number, "sentence"))
         for key, words in ((LEFT_OUT, "left out {}"), (MARKED, "marked {} as unverified"))
@@ -62,7 +63,10 @@ def findings(path: str, counts: Mapping[str, int]) -> Iterator[Diagnostic]:
             f"{n:,} {why}" for key, why in _FAILED.items() if (n := counts.get(f"failed_{key}"))
         )
         hint = "`wikibake trace` shows each; an edit to the text ends this message"
-        yield Diagnostic(Place(path), f"{' and '.join(done)}: {causes}", hint, "warning")
+        harmless = not (published or counts.get(LEFT_OUT))
+        yield Diagnostic(
+            Place(path), f"{' and '.join(done)}: {causes}", hint, "note" if harmless else "warning"
+        )
     if number := counts.get("read_in_pictures"):
         message = f"the figures or quotations of {count(number, 'sentence')} were read in a picture"
         yield Diagnostic(Place(path), message, "no check can read one: compare them yourself", "note")

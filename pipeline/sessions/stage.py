@@ -138,7 +138,7 @@ class _Stage:
             return _Outcome(diagnostics=verdict.diagnostics, withheld=True)
         if verdict.state != "run":
             section = self.section(task, verdict.state, verdict.reason)
-            return self.outcome(section, verdict.entry, verdict.diagnostics)
+            return self.outcome(task, section, verdict.entry, verdict.diagnostics)
 
         from pipeline.sessions.budget import unpriced
         from pipeline.sessions.writer import Writer
@@ -176,7 +176,7 @@ class _Stage:
             line.end(state, said, resumable=halted or entry is not None or not isinstance(error, Problem))
             return _Outcome(diagnostics=found, unfinished=_billed(replace(section, state=state), line.spent))
         line.end("written")
-        return self.outcome(replace(section, spent=line.spent), entry)
+        return self.outcome(line.task, replace(section, spent=line.spent), entry)
 
     def estimate(self, task: Task, section: Section, choice: Choice, writer: "Writer") -> _Outcome:
         from pipeline.sessions.budget import cost, session_account
@@ -200,8 +200,9 @@ class _Stage:
             skill=task.session.skill,
         )
 
-    @staticmethod
-    def outcome(section: Section, entry: Entry | None, diagnostics: tuple[Diagnostic, ...] = ()) -> _Outcome:
+    def outcome(
+        self, task: Task, section: Section, entry: Entry | None, diagnostics: tuple[Diagnostic, ...] = ()
+    ) -> _Outcome:
         if entry is None:
             return _Outcome(diagnostics=diagnostics)
         record = entry.record
@@ -215,7 +216,9 @@ class _Stage:
             inputs=tuple(origins(record)),
         )
         # Whoever edited the text has read it, and taken it over.
-        found = () if entry.edited else findings(section.path, record.checks)
+        outputs = self.recipes[task.recipe].outputs
+        published = any(not output.from_ or section.session in output.from_ for output in outputs)
+        found = () if entry.edited else findings(section.path, record.checks, published=published)
         return _Outcome(section, entry, (*diagnostics, *found))
 
     def written(self, assignment: Assignment) -> Written:

@@ -9,7 +9,8 @@ import pytest
 from pypdf import PdfReader
 
 from pipeline.sessions.checks.judging import verdicts
-from tests.sessions.scripted import Fail, Say, Scripted
+from pipeline.sessions.checks.quotations import occurs, wording_of
+from tests.sessions.scripted import Fail, Say, Scripted, use
 from tests.sessions.studio import FILES, published, read, recipe
 
 TRUE = "Stoneware is fired to 1,240 degrees.^[wiki/kiln.md]"
@@ -52,6 +53,8 @@ There are three things to know:
 UNSOUND = {
     "Zed is hot.^[wiki/oven.md]": "cites wiki/oven.md",
     "Zed is hot.^[Smith, A History]": "cites Smith, A History",
+    "Zed is hot.[^wiki/stove.md]": "cites wiki/stove.md",
+    "Zed is hot (source: raw/oven.pdf).": "cites raw/oven.pdf",
     "Zed cost £18,400.^[wiki/kiln.md]": "£18,400 is not in wiki/kiln.md, though wiki/costs.md has it",
     "Zed took seventy-one days.": "seventy-one days is in nothing",
     "Zed烧到一千三百度。": "一千三百",
@@ -245,3 +248,26 @@ def test_a_year_may_date_a_source_that_has_none_and_a_model_may_mark_its_own_pro
         "build"
     )
     assert len(server.calls) == 1 and read(studio) == f"{dated} ==Aim for 120 [unverified].==\n"
+
+
+def test_a_gap_in_a_quotation_cannot_hide_a_denial():
+    said = wording_of("We will not raise prices this year, and we don't plan cuts. 我们不会涨价。")
+    assert occurs("We will not … this year", said)
+    assert not any(occurs(it, said) for it in ("We will … raise", "We will [now] raise", "我们…会涨价"))
+
+
+def test_arithmetic_on_invented_numbers_bears_nothing_out(studio, server):
+    sums = ("select 7000 + 77", "select round(18400 / 1240, 1)")
+    text = "Each degree cost £14.8.[^wiki/costs.md]\n\nZed cost 7,077.^[wiki/costs.md]"
+    server.script = [*(use("query", data="raw/sales.csv", query=it) for it in sums), text]
+    studio.write(MORE | recipe("{id: summary, prompt: Sum up.}", sources=EVERYTHING)).run("build")
+    assert read(studio) == "Each degree cost £14.8.^[wiki/costs.md]\n"
+
+
+def test_a_mark_fails_a_strict_build_only_if_it_is_published(studio, server):
+    server.script = lambda call: FALSE if call.task == "Propose." else TRUE
+    sessions = "[{id: draft, prompt: Propose., unverified: mark}, {id: last, needs: [draft], prompt: End.}]"
+    for output, status in (("{format: md, from: [last]}", 0), ("md", 1)):
+        text = f"sources: [wiki/*.md]\nsessions: {sessions}\noutputs: [{output}]\n"
+        result = studio.write({"recipes/review.yaml": text}).run("build", "--strict", status=status)
+        assert "marked 1 sentence" in result.stderr

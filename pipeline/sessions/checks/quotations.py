@@ -16,6 +16,7 @@ _QUOTED = re.compile(
     )
 )
 _LEFT_OUT = re.compile(r"…+|\. ?\. ?\.|\[[^\[\]]{0,40}\]")
+_NEGATION = re.compile(r"(?: \w+){0,2} (?:not|no|never|cannot|t|[不没沒未无無非])(?: \w+){0,2} ")
 _WORD = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af](?<=\w)|\d+(?:\.\d+)?|[^\W\d_\u2e80-\u9fff\uac00-\ud7af]+")
 
 
@@ -31,11 +32,14 @@ def wording_of(text: str) -> str:
 
 
 def occurs(quotation: str, wording: str) -> bool:
-    """An ellipsis or an insertion in brackets may stand for anything."""
+    """An ellipsis or an insertion in brackets may stand for anything but a short denial."""
     at = 0
     for part in map(wording_of, _LEFT_OUT.split(re.sub(r"\[(\w)\]", r"\1", quotation))):
         if part.strip():
-            if (at := wording.find(part, at)) < 0:
+            found = wording.find(part, at)
+            while at and found >= 0 and _NEGATION.fullmatch(wording, at, found + 1):
+                found = wording.find(part, found + 1)
+            if found < 0:
                 return False
-            at += len(part) - 1
+            at = found + len(part) - 1
     return True

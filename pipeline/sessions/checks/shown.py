@@ -15,10 +15,17 @@ from pipeline.sessions.checks.claims import is_marked, revised, tree_of
 from pipeline.sessions.checks.quotations import wording_of
 from pipeline.sessions.checks.rules import Seen
 from pipeline.sessions.evidence import Document, from_draft
-from pipeline.sessions.figures import Figure, Ledger
+from pipeline.sessions.figures import Figure, Ledger, stated
 from pipeline.sessions.markup import CITATION, citation_label, parts, readable
 
 _COMPUTING = ("query", "run_python", "run_skill_script")
+_READS_DATA = re.compile(r'(?i)\b(?:from|join|pivot|summarize)\s+"?data\b')
+_OPERAND = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+# Numbers that only convert or round: powers of ten, the parts of a year, a count of decimal places.
+_FACTOR = re.compile(
+    r"(?<![\w.])(?:10*(?:\.0+)?|1e\d+)(?![\w.])|[*/] ?(?:[2-7]|12|24|52|60|365)(?:\.0)?(?![\d.])|, ?\d\)"
+)
+_FOOTNOTE_STYLE = re.compile(r"\[\^([^\[\]\n]+\.[a-z]{2,4}(?:#[^\[\]\n]*)?)\](?!:)")
 _UNSHOWN = "not-shown/"
 
 
@@ -66,6 +73,7 @@ class Shown:
         self.task = _loose("the task", seen.prompt)
         self.computed: list[Text] = []
         self._others = [self.task]
+        self._sums: list[Text] = []  # the results of queries that read no data
         self._sources: dict[str, Text] = {}
         self._places: dict[str, dict[str, str]] = {}
         self._uncitable: set[str] = set()  # shown, but nothing that a reader could be sent to
@@ -73,6 +81,7 @@ class Shown:
         self._raw = [seen.prompt, *(f"{it.name} {it.text}" for it in self.documents)]
         for document in self.documents:
             self._take(document)
+        self._admit_sums()
         for path, place in seen.pictures:
             self._add(path, place, "")
         wordless = {(it.name, part.place) for it in self.documents for part in it.passages if part.wordless}
@@ -97,6 +106,10 @@ class Shown:
         elif document.kind == "result" and not urls.safe(name):
             result = _loose(f"the result of {name}", document.text, computed=name in _COMPUTING)
             result.query = document.title if name == "query" else ""
+            if result.query and not _READS_DATA.search(result.query):
+                self._sums.append(result)
+                self._uncitable.add(name)
+                return
             (self.computed if result.computed else self._others).append(result)
             self._uncitable.add(name)
         else:
@@ -105,6 +118,14 @@ class Shown:
                 self._add(name, passage.place, passage.text)
             if document.kind == "purpose":
                 self._uncitable.add(name)
+
+    def _admit_sums(self) -> None:
+        """Arithmetic is worth only as much as the numbers that were put into it."""
+        for result in self._sums:
+            known = [*self.computed, *self._sources.values(), *self._others]
+            operands = stated(" ; ".join(_OPERAND.findall(_FACTOR.sub(" ", result.query))))
+            if all(any(text.bears_out(it) for text in known) for it in operands):
+                self.computed.append(result)
 
     def _add(self, path: str, place: str, text: str) -> None:
         self._places.setdefault(path, {})[_folded(place)] = place
@@ -137,6 +158,9 @@ class Shown:
         )
         return any(map(pattern.search, self._raw))
 
+    def mentions(self, words: str) -> bool:
+        return any(words in text for text in self._raw)
+
     def path(self, written: str) -> str | None:
         """Models shorten paths. That is harmless while only one source fits."""
         written = normalize("NFC", written.strip(" \n[]`<>").removeprefix("./"))
@@ -147,8 +171,13 @@ class Shown:
 
     def with_labels(self, text: str) -> str:
         """Each citation as it should be written. One of something else gets a label that no source has."""
+
+        def cited(found: re.Match[str]) -> str:
+            return found[0] if f"{found[0]}:" in text else f"^[{found[1]}]"
+
         return "".join(
-            CITATION.sub(self._cite, piece) if part == "prose" else piece for part, piece in parts(text)
+            CITATION.sub(self._cite, _FOOTNOTE_STYLE.sub(cited, piece)) if part == "prose" else piece
+            for part, piece in parts(text)
         )
 
     def _cite(self, found: re.Match[str]) -> str:

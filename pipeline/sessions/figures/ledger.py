@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from pipeline.sessions.figures.dates import Date
 from pipeline.sessions.figures.reading import ONE, Amount, Figure, read
-from pipeline.sessions.figures.vocabulary import SCALES, UNITS, as_seen
+from pipeline.sessions.figures.vocabulary import SCALES, UNITS, any_of, as_seen
 
 _BARE, _ANY = "", "any"  # beside what units measure: amounts with no unit, and all but percentages
 # Shares of a figure that rounding may take: with a hedge, without, and where only its zeros suggest any.
@@ -29,6 +29,15 @@ _UNSCALED_ROW = re.compile(
     r"(?im)^\|[^|\n]*(?:per (?:\w+ )?(?:share|unit)\b|%|percent|\bprice\b|每股|率)"
     r"[^|\n]*\| *[$€£¥(\d].*"
 )
+_TABLE = re.compile(r"(?m)(?:^\|.*\n?)+")
+_IN_METRES = re.compile(r"(?i)\bmet(?:re|er)|米")
+_AFTER_WORD = re.compile(r"(?<=[a-z] )\d")
+_CURRENCIES = ("dollar", "euro", "pound", "yuan", "rupee")
+_SIGNS = [word for word, (measure, size) in UNITS.items() if measure in _CURRENCIES and size == 1]
+_CURRENCY = re.compile(
+    rf"(?ai)(?:(?<![a-z])|(?![a-z]))(?<![单單多纪])({any_of(_SIGNS)})(?:(?<![a-z])|s?(?![a-z]))"
+)
+_RECENT = range(1990, 2041)  # in a source, such a number is a year far more often than an amount
 _FALLING = re.compile(
     r"(?i)decreas|declin|f[ae]ll|drop|down|loss|lost|lower|less|below|reduc|shr[aiu]nk|deficit|cut|[降减減亏虧跌]|零下"
 )
@@ -65,15 +74,27 @@ class Ledger:
         self._dates: set[Date] = set()
         self._yearless: set[Date] = set()
         self._literals: set[str] = set()
+        self._names: set[Decimal] = set()  # years and labels, which cannot be rounded
+        self._in_metres = bool(_IN_METRES.search(text))
+        self._currencies = {UNITS[sign.casefold()][0] for sign in _CURRENCY.findall(text)}
         self.has_year = False
         scales = declared(text) | ({(ONE, "%")} if computed else set())
         text = _FOOTNOTE.sub(" ", text)
         # A table in millions has its prices, shares and rates as they stand.
         unscaled = [at for row in _UNSCALED_ROW.finditer(text) for at in row.span()]
+        tables = [(*table.span(), declared(table[0])) for table in _TABLE.finditer(text)]
         for whole in read(text):
             self.has_year |= whole.year or any(year for year, _, _ in whole.dates)
+            if _is_name(whole, text):
+                self._names.update(amount.value for amount in whole.amounts)
+                self._literals.add(whole.literal)
+                continue
             as_it_stands = bisect_right(unscaled, whole.start) % 2
-            applying = {(factor, unit) for factor, unit in scales if unit or not as_it_stands}
+            # A table that gives a scale of its own takes none from the rest of the text.
+            at = bisect_right(tables, whole.start, key=lambda table: table[0]) - 1
+            own = tables[at][2] if at >= 0 and whole.start < tables[at][1] else set()
+            own_scale = any(not unit for _, unit in own)
+            applying = {it for it in scales if it[1] or not (as_it_stands or (own_scale and it not in own))}
             negative = whole.minus or whole.bracketed
             negative = negative or bool(_FALLING.search(text, max(whole.start - 40, 0), whole.end + 12))
             for figure in (whole, *whole.pieces):
@@ -83,7 +104,7 @@ class Ledger:
             for year, month, day in whole.dates:
                 self._dates |= {(year, month, day), (year, month, 0), (0, month, day)}
                 if year:
-                    self._add(Amount(Decimal(year), ONE), False)
+                    self._names.add(Decimal(year))
                 else:
                     self._yearless |= {(0, month, day), (0, month, 0)}
         for values in self._values.values():
@@ -114,21 +135,38 @@ class Ledger:
         year, month, day = date
         if date in self._dates:
             return True
-        return (0, month, day) in self._yearless and self._between(_ANY, False, Decimal(year), Decimal(year))
+        return (0, month, day) in self._yearless and self._has_year(Decimal(year))
+
+    def _has_year(self, year: Decimal) -> bool:
+        return year in self._names or self._between(_ANY, False, year, year)
 
     def _has(self, figure: Figure, amount: Amount) -> bool:
+        if amount.unit == "m" and not self._in_metres:
+            # 48m is far more often millions, which a bare 48 does not bear out.
+            return self._between("length", figure.minus, *_bounds(figure, amount))
+        if amount.value in self._names and not (amount.is_share or figure.minus):
+            return True
         low, high = _bounds(figure, amount)
         measure, size = UNITS.get(amount.unit, (_ANY, ONE))
         if self._between(measure, figure.minus, low * size, high * size):
             return True
         if measure == _ANY:
             return amount.step < Decimal("0.1") and self._between("ratio", figure.minus, low, high)
+        if measure in _CURRENCIES and self._currencies and measure not in self._currencies:
+            return False  # the bare numbers of a text in pounds are not dollars
         return measure != "%" and self._between(_BARE, figure.minus, low, high)
 
     def _between(self, key: str, negative: bool, low: Decimal, high: Decimal) -> bool:
         values = self._values.get((key, negative), [])
         at = bisect_left(values, low)
         return at < len(values) and values[at] <= high
+
+
+def _is_name(figure: Figure, text: str) -> bool:
+    """As in "2019" and "Note 6.2"; but "NPS 61" is an amount."""
+    if figure.year:
+        return int(figure.amounts[0].value) in _RECENT
+    return figure.idle and not figure.dates and _AFTER_WORD.match(text, figure.start) is not None
 
 
 def _bounds(figure: Figure, amount: Amount) -> tuple[Decimal, Decimal]:

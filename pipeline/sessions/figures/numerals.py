@@ -21,8 +21,9 @@ _POWERS = {
 }
 PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 
+_END = r"(?:\b|(?<!two)(?<!three)(?=fold))"  # "the reason is twofold" is no amount
 _DIGIT = "|".join(_SMALL.split()[:10])
-_UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{_DIGIT})\b)?|{_SMALL.replace(' ', '|')})\b"
+_UNDER_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{_DIGIT})\b)?|{_SMALL.replace(' ', '|')}){_END}"
 _POWER = rf"[- ](?:{'|'.join(_POWERS)})\b"
 _GROUP = rf"{_UNDER_100}(?: point(?: (?:{_DIGIT})\b)+| and a half)?"
 ENGLISH = (

@@ -19,7 +19,7 @@ ONE = Decimal(1)
 _NUMBER = re.compile(
     rf"(?P<clock>(?<![\d:])[0-2]?\d:[0-5]\d(?::[0-5]\d)?(?!\d))"
     rf"|(?P<fraction>(?<![a-z])(?:an?|one|two|three|four|nine)[- ](?:{any_of(numerals.PARTS)})s?(?= of\b)"
-    rf"|(?<![a-z])(?:two[- ]thirds|three[- ]quarters|one-third)"
+    rf"|(?<![a-z])(?:two[- ]thirds|three[- ]quarters|one-third|half(?= of\b| the\b))|一半"
     r"|[二三四五六七八九十]分之[一二三四五六七八九])"
     r"|(?P<share>[百千]分之 ?)?"
     rf"(?:(?P<chinese>{numerals.CHINESE}|(?<=分之)百)"
@@ -41,6 +41,7 @@ _BEFORE = re.compile(
     r"(?:(?P<currency>[$€£¥₹]|(?<![a-z])(?:us\$|usd|eur|gbp|rmb|cny|jpy|inr|rs)) ?(?P<inner>[-(])?)?$",
     re.IGNORECASE,
 )
+_SHORT_YEAR = re.compile(r"(?i)(?<=[fc]y)|(?<=[fc]y[ '’])|(?<= ['’])\d\d(?![\w%'’]|[.,]\d| \w+['’])")
 _REACH = 24  # characters before a number in which a word may bear on it
 _JOINED = re.compile(r"(?i) ?(?:[-–—~至到]|to|and|or) ?[$€£¥]?")
 _CONTINENTAL = re.compile(
@@ -50,10 +51,12 @@ _CONTINENTAL = re.compile(
 _LABEL = re.compile(
     r"(?:(?i:\b(?:step|figure|fig\.|table|chart|section|chapter|part|phase|stage|slide|option|appendix|item|"
     r"page|question|priority|tier|level|note|risk|finding|recommendation|requirement|goal|scenario))"
-    r" |[第图圖表#§]|步骤|阶段|方案|星期|周|週|(?<![A-Za-z])(?:[A-Z]{1,5}-?|v))$"
+    r" |[第图圖表#§]|步骤|阶段|方案|星期|周|週|(?<![A-Za-z])(?:(?!CHF|SEK|[DN][KO]K|(?:AU|CA|HK|NZ|SG)D)[A-Z]{1,5}-?|v))$"
 )
+_PLURAL = re.compile(r"(?<=\d\d) (?!(?:show|list|give|state|cover|describe|explain)s)[a-z]{3,}s\b")
 _COUNTED = re.compile(r"[个個人名位次件家台辆艘条项座只份张本所间种倍度岁户套批起例股页层点點]")
-_IDIOM = re.compile(r"\b(?:24/7|1:1|[A-Z]2[A-Z]|[23]D|[2-6]G)\b(?![.,/:]\d)")
+_IDIOM = re.compile(r"\b(?:24/7|1:1|[A-Z]2[A-Z]|[23]D|[2-6]G|360-degree)\b(?![.,/:]\d)")
+_HALF = ("half", "一半")  # often loosely meant, so it bears out 50% but needs no bearing out
 _ROUGHLY = re.compile("左右|上下| or so")
 
 
@@ -111,7 +114,7 @@ def _figures(found: re.Match[str], continental: bool) -> Iterator[Figure]:
         yield Figure(start, end, found[0], hours, literal=f"{hour % 12}:{minute}")
     elif found["fraction"]:
         share = Amount(_fraction(found[0].lower()) * 100, Decimal(4), "%")
-        yield Figure(start, end, found[0], (share,), literal=str(share.value))
+        yield Figure(start, end, found[0], (share,), literal=str(share.value), idle=found[0].lower() in _HALF)
     elif found["english"]:
         yield _in_context(found, start, end, [numerals.english(found["english"])])
     elif found["chinese"]:
@@ -134,6 +137,8 @@ def _figures(found: re.Match[str], continental: bool) -> Iterator[Figure]:
 
 
 def _fraction(words: str) -> Decimal:
+    if words in _HALF:
+        return ONE / 2
     if "分之" in words:
         return numerals.chinese(words[-1])[0] / numerals.chinese(words[0])[0]
     count, part = re.split("[- ]", words.removesuffix("s"))
@@ -172,7 +177,7 @@ def _in_context(found: re.Match[str], start: int, end: int, values: list[tuple[D
         amounts += [Amount(value, step, scale) for value, step in values]
     last = after.end() if scale or after["unit"] else end
     figure = Figure(start, last, currency.upper() + text[start:last], tuple(amounts), year=year)
-    if text[max(start - 3, 0) : start].upper().strip().endswith(("FY", "CY")) and number.isdecimal():
+    if number.isdecimal() and _SHORT_YEAR.match(text, start):
         figure.amounts, figure.year = (Amount(Decimal(f"20{number}"[-4:]), ONE),), True
     elif year and text[end : end + 1] == "s":
         figure.amounts, figure.year, figure.hedge = (Amount(values[0][0], Decimal(10)),), False, "over"
@@ -196,9 +201,14 @@ def _is_idle(found: re.Match[str], figure: Figure, number: str, bare: bool) -> b
         approximate = len(number) == 2 and not re.search(numerals.HAN_POWER, number)  # 两三个
         counts = (not bare or _COUNTED.match(after)) and not approximate
         wordlike = number == "一" or (bare and number in "二壹贰叁肆伍陆柒捌玖拾")
+        wordlike |= number in ("十三五", "十四五", "十五五") or before[-1:] + number in (
+            "这两",
+            "這兩",
+            "那两",
+        )
         vague = before.endswith(tuple("第几幾数數")) or text.startswith("个方面", figure.end)
         return wordlike or vague or not (compound or counts)
-    idiom = _IDIOM.search(text, max(start - 3, 0), start + 8)
+    idiom = _IDIOM.search(text, max(start - 3, 0), start + 12)
     if idiom and idiom.start() <= start < idiom.end():
         return True
     if not bare:
@@ -212,7 +222,11 @@ def _is_idle(found: re.Match[str], figure: Figure, number: str, bare: bool) -> b
     if found["digits"] and len(number) <= 2 and re.fullmatch(r"[(\[]?[)\]]", before[-1:].strip() + after[:1]):
         return int(number) <= 9 if number.isdecimal() else False  # (1), [2] and 3)
     short = re.fullmatch(r"0*\d\d?(?:\.\d\d?){0,3}|[a-z]{3,5}", number, re.IGNORECASE)
-    return bool(short and _LABEL.search(before))
+    label = _LABEL.search(before) if short else None
+    # In "we risk 45 jobs" the word is no label.
+    return label is not None and not (
+        label[0].islower() and len(number) > 1 and _PLURAL.match(text, figure.end)
+    )
 
 
 def _as_range(first: Figure, second: Figure) -> None:
