@@ -49,6 +49,8 @@ CASES = [
     ("| December 31, |\n| 2019 | 2018 |", "31 December 2018; FY19; 2018-19", "30 December 2018; FY17"),
     ("Opens at 09:00, shuts at 17:30", "9am; 5:30 pm; 9:00", "9:15; 10am"),
     ("In 2026; see Note 6.2 (£m)", "2026; Q3 '26; FY 26", "2,030; about 2,000; 6.2m; Q3 '25"),
+    ("13.5% and 18.5%", "14%; 18%; 19%", "13%"),
+    ("| 2019 €m |\n| 48 |", "€48m in 2019", "€2 billion"),
     ("48 staff", "48", "48m users; CHF77; sevenfold; we risk 45 jobs"),
     ("| Depth in metres |\n| 48 |", "48m", "49m"),
     ("Half of them left", "50%; half the team; twofold; a 360-degree view; 这两个; 十四五规划", "60%"),

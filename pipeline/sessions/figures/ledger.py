@@ -187,4 +187,6 @@ def _bounds(figure: Figure, amount: Amount) -> tuple[Decimal, Decimal]:
         return (value, value + reach) if hedge == "over" else (value - reach, value)
     furthest = value * (_HEDGED if hedge else _PLAIN)
     half = step / 2 if amount.is_share and width == step else min(width / 2, furthest)
-    return value - half, value + half
+    # No way of rounding takes a half down to an odd digit.
+    short_of_tie = half * 2 == width and int(value / width) % 2
+    return value - half, (value + half).next_minus() if short_of_tie else value + half

@@ -30,7 +30,8 @@ _NUMBER = re.compile(
 _AFTER = re.compile(
     rf"\)?(?P<more>[多余餘])?(?:[- ]?(?!千[米克瓦]|百分)(?P<scale>{any_of(SCALES)})"
     r"(?:(?<=[a-z]{4})s)?(?![a-z]))?"
-    rf"(?P<plus>[多余餘+])?(?:[- ]?(?P<unit>{any_of(UNITS)})(?:(?<![a-z])|s?(?![a-z])))?",
+    r"(?P<plus>[多余餘+])?(?:(?! [$€£¥](?:['’]?\d|[mk]|bn))"  # in "2019 €m" the sign is not the year's
+    rf"[- ]?(?P<unit>{any_of(UNITS)})(?:(?<![a-z])|s?(?![a-z])))?",
     re.IGNORECASE,
 )
 _BEFORE = re.compile(
@@ -51,7 +52,8 @@ _CONTINENTAL = re.compile(
 _LABEL = re.compile(
     r"(?:(?i:\b(?:step|figure|fig\.|table|chart|section|chapter|part|phase|stage|slide|option|appendix|item|"
     r"page|question|priority|tier|level|note|risk|finding|recommendation|requirement|goal|scenario))"
-    r" |[第图圖表#§]|步骤|阶段|方案|星期|周|週|(?<![A-Za-z])(?:(?!CHF|SEK|[DN][KO]K|(?:AU|CA|HK|NZ|SG)D)[A-Z]{1,5}-?|v))$"
+    r" |[第图圖表#§]|步骤|阶段|方案|星期|周|週"
+    r"|(?<![A-Za-z])(?:(?!CHF|SEK|[DN][KO]K|(?:AU|CA|HK|NZ|SG)D)[A-Z]{1,5}-?|v))$"
 )
 _PLURAL = re.compile(r"(?<=\d\d) (?!(?:show|list|give|state|cover|describe|explain)s)[a-z]{3,}s\b")
 _COUNTED = re.compile(r"[个個人名位次件家台辆艘条项座只份张本所间种倍度岁户套批起例股页层点點]")
