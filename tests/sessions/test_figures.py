@@ -92,6 +92,6 @@ def test_a_text_bears_itself_out(text):
 @pytest.mark.needs("corpus")
 def test_altered_figures_are_caught_in_annual_reports(corpus):
     tried, alarms = measure(corpus)
-    assert alarms[False, "all"] / tried[False, "all"] >= 0.945
-    assert alarms[False, "all new to the report"] / tried[False, "all new to the report"] >= 0.95
+    assert alarms[False, "all"] / tried[False, "all"] >= 0.95
+    assert alarms[False, "all new to the report"] / tried[False, "all new to the report"] >= 0.97
     assert alarms[True, "all"] / tried[True, "all"] < 0.02
