@@ -8,11 +8,13 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from pipeline.asking.saving import to_yaml
 from pipeline.diagnostics import NOWHERE, Problem, problem
 from pipeline.preview.builder import Builder
 from pipeline.preview.replies import ok, taking
 from pipeline.publish.gallery.page import read_state
 from pipeline.publish.manifest import Record
+from pipeline.recipe.load import recipe_files
 from pipeline.sessions import answers
 
 
@@ -57,7 +59,7 @@ class Api:
                 | {"question": each.question, "type": each.type, "options": each.options, "other": each.other}
                 for recipe, session, each in self._open_questions()
             ],
-            unsaved=[],
+            unsaved=[{"recipe": name, "yaml": to_yaml(recipe)} for name, recipe in builder.unsaved.items()],
         )
 
     async def events(self, request: Request) -> Response:
@@ -65,9 +67,7 @@ class Api:
 
     def run(self, body: _Run) -> Response:
         builder = self._builder
-        known = {recipe.name for recipe in read_state(builder.listed.folder).recipes}
-        if body.recipe and body.recipe not in {*known, *builder.unsaved}:
-            raise HTTPException(404, f'no recipe named "{body.recipe}"')
+        self._follow([body.recipe] if body.recipe else [])
         builder.retry()
         builder.run([body.recipe] if body.recipe else builder.stale, may_download=body.download)
         return ok()
@@ -88,8 +88,18 @@ class Api:
                 answers.answer(self._builder.root, path, key, words)
         except answers.Unfit as unfit:
             raise problem(NOWHERE, unfit.message, unfit.hint) from None
-        self._builder.run(asked[which][0] for which in given)
+        self._follow(recipes := sorted({asked[which][0] for which in given}))
+        self._builder.run(recipes)
         return ok()
+
+    def _follow(self, names: list[str]) -> None:
+        with self._builder.reading() as reads:
+            for name in set(names) - self._builder.unsaved.keys():
+                if name not in recipe_files(reads):
+                    raise HTTPException(
+                        404, f'no recipe is named "{name}"; if it was not saved, ask for it again'
+                    )
+                self._builder.follow(name)
 
     def _open_questions(self) -> Iterator[tuple[str, str, answers.Question]]:
         """With its recipe and session. A file with a mistake in it is reported by the build."""

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -40,15 +40,16 @@ class Builder:
     ) -> None:
         self.root, self.teller, self.events = root, teller, teller.events
         self.listed = Listed(root / "outputs")
-        self.writer = Writer(root, options, teller)
+        self.writer = Writer(root, teller)
         self.unsaved: dict[str, Recipe] = {}
         self.pending: list[Target] = []
         self.stale: list[str] = []
         self.settled = threading.Event()  # the first build is over
         self._names, self._spend = list(names), spend
-        self._options = replace(options, keep_stale=True)
+        self._followed: set[str] = set()
+        self._options = options
         self._engine = Engine(root, Scheduler(on_progress=teller.progress), share="outputs")
-        self._turn = threading.RLock()  # at the engine, and at what a round reads
+        self.turn = threading.RLock()  # at the engine, and at what a round reads
         self._renderers = Renderers(self._rendered)
         self._watcher = Watcher(self._heard, teller.say, poll)
         self._folders = {"": root}
@@ -62,44 +63,40 @@ class Builder:
 
     @contextmanager
     def reading(self) -> Iterator[Reads]:
-        with self._turn, self._engine.session(self.teller.waiting) as reads:
+        with self.turn, self._engine.session(self.teller.waiting) as reads:
             read_settings(reads)
             yield reads
 
-    def add(self, name: str, recipe: Recipe, *, may_download: bool = False) -> None:
-        """Build a recipe that has no file, and keep it up to date."""
-        with self._turn:
-            self.unsaved = self.unsaved | {name: recipe}
-            self._awaited.update(Target(name, output.format) for output in recipe.outputs)
-            self._accounts.pop(name, None)
-            if recipe.sessions:
-                self.run([name], may_download=may_download)
+    def add(self, name: str, recipe: Recipe, formats: Iterable[str], *, has_file: bool) -> None:
+        """Build a recipe that was asked for, sessions and all, and keep it up to date."""
+        with self.turn:
+            if has_file:
+                self.follow(name)
+            else:
+                self.unsaved = self.unsaved | {name: recipe}
+            self._awaited.update(Target(name, kind) for kind in formats)
+            self.run([name] if recipe.sessions else [])
         self.wake()
 
-    def saved(self, name: str) -> None:
-        with self._turn:
+    def follow(self, name: str) -> None:
+        """Keep a recipe that has a file up to date, though it is manual or was not named."""
+        with self.turn:
             self.unsaved = {other: recipe for other, recipe in self.unsaved.items() if other != name}
-            self._names += [name] if self._names else []
+            self._followed.add(name)
         self.wake()
 
-    def run(
-        self,
-        names: Iterable[str],
-        *,
-        may_download: bool = False,
-        first: Callable[[Reads], object] | None = None,
-    ) -> None:
+    def run(self, names: Iterable[str], *, may_download: bool = False) -> None:
         """Have these recipes' stale sessions run."""
         if recipes := {name: self.unsaved.get(name) for name in names}:
-            self.writer.order(Order(recipes, may_download, first))
+            self.writer.order(Order(recipes, self._chosen(), may_download))
 
     def retry(self) -> None:
-        with self._turn:
+        with self.turn:
             self._renderers.forget(self._renderers.busy_with)
         self.wake()
 
     def written(self, accounts: dict[str, Account]) -> None:
-        with self._turn:
+        with self.turn:
             self._accounts |= accounts
 
     def wake(self) -> None:
@@ -110,7 +107,7 @@ class Builder:
     def work(self) -> None:
         while (changes := self._next()) is not None:
             try:
-                with self._turn:
+                with self.turn:
                     self._play(changes)
             except Exception as error:
                 if self._stopping:
@@ -167,28 +164,26 @@ class Builder:
         if changes or not self._building:
             self._building = True
             self.events.send("build_started", changed=sorted({change.path for change in changes})[:100])
-        edits = [change.path for change in changes if not change.ours]
-        if edits:
-            self._accounts.clear()
         writing = self.writer.busy_with()
         with engine.session(self.teller.waiting) as reads:
             if first:
                 self._announced = {artifact.id: artifact for artifact in self.listed.artifacts()}
-            run = ShownRun(reads, self._options, self.teller)
+            run = ShownRun(reads, replace(self._chosen(), keep_stale=True), self.teller)
             round_ = Round(run, self._renderers, self._announce, lambda: bool(self._changes))
-            taken = {*writing, *recipe_files(reads)}
-            unsaved = {name: recipe for name, recipe in self.unsaved.items() if name not in taken}
-            round_.play(self._names, unsaved, self._accounts)
+            files = recipe_files(reads)
+            self.unsaved = {name: recipe for name, recipe in self.unsaved.items() if name not in files}
+            # What was asked for is shown once it is written, and not with the text of an earlier request.
+            held = set(writing).intersection(target.recipe for target in self._awaited)
+            round_.play(self._names, self._followed.intersection(files), self.unsaved, held)
+            if edited := self._was_edited(changes):
+                self._accounts.clear()
+            round_.conclude(self._accounts, self.unsaved)
             if "" not in run.failed:
-                self._folders = {name: other.root for name, other in engine.folder.mounts.items()}
-                self._folders[""] = self.root
+                others = {name: other.root for name, other in engine.folder.mounts.items()}
+                self._folders = {"": self.root, **others}
         self.pending, self.stale = round_.pending, round_.stale
         self._renderers.forget(round_.targets.__contains__)
-        # Not on just any change: a file that logs our own output would have a failed session run for ever.
-        noticed = any(path.startswith("lock/") for path in edits) or any(
-            rule_of(q).outside for q in engine.ran
-        )
-        if self._spend and (first or (edits and noticed)):
+        if self._spend and (first or edited):
             self.run(self.stale)
         if self.pending or self._changes:
             self.events.send("state")
@@ -197,6 +192,18 @@ class Builder:
         self._finish(ok=run.finish().status not in (1, 2))
         for target in round_.targets:
             self._renderers.prepare_for(target.format)
+
+    def _was_edited(self, changes: set[Change]) -> bool:
+        """By the user, and in a way that a build can see.
+
+        Not just any change: a file that logs our own output would have a failed session run for ever.
+        """
+        edits = [change.path for change in changes if not change.ours]
+        seen = any(rule_of(question).outside for question in self._engine.ran)
+        return any(seen or path.startswith("lock/") for path in edits)
+
+    def _chosen(self) -> Options:
+        return self._options
 
     def _finish(self, *, ok: bool) -> None:
         self._building = False

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from pipeline.formats import FORMATS
 from pipeline.preview.renderers import Renderers
 from pipeline.preview.writing import Account
+from pipeline.publish import manifest
 from pipeline.publish.outputs import Outputs
 from pipeline.recipe.load import recipe_files
 from pipeline.recipe.schema import Recipe
@@ -31,16 +32,22 @@ class Round:
     pending: list[Target] = field(default_factory=list)  # left to a later round
     stale: list[str] = field(default_factory=list)  # the recipes that have a session to run
 
-    def play(self, names: Sequence[str], unsaved: dict[str, Recipe], accounts: dict[str, Account]) -> None:
+    def play(self, names: Sequence[str], more: set[str], unsaved: dict[str, Recipe], held: set[str]) -> None:
+        """Build the recipes that `build` would for `names`, and `more`, and the `unsaved`; but none `held`."""
         run = self.run
         with run.attempt(""):
             settings = read_settings(run.reads)
+            run.earlier = manifest.read(run.reads.engine.root / "outputs").artifacts
             # A project with no recipe yet is one in which to ask for documents.
             recipes = read_recipes(run, names) if names or recipe_files(run.reads) else {}
-            tasks = prepare(run, unsaved | recipes)
+            recipes |= (read_recipes(run, sorted(more)) if more else {}) | unsaved
+            tasks = prepare(run, {name: recipe for name, recipe in recipes.items() if name not in held})
             write(run, tasks, settings)
             self.stale = [task.name for task in tasks if self._is_stale(task)]
             self._make(run.sound(tasks))
+
+    def conclude(self, accounts: dict[str, Account], unsaved: dict[str, Recipe]) -> None:
+        run = self.run
         for name, account in accounts.items():
             self._recall(name, account)
         with run.attempt(""):

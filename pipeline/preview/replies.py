@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from pipeline.asking.matching import Unclear
 from pipeline.diagnostics import Problem, explain_failure
 
 T = TypeVar("T")
@@ -21,6 +22,7 @@ def ok(**fields: object) -> Response:
 
 
 def failure(request: Request, error: Exception) -> Response:
+    fields: dict[str, object]
     if isinstance(error, HTTPException):
         status, fields, headers = error.status_code, {"error": error.detail}, error.headers
     else:
@@ -28,6 +30,7 @@ def failure(request: Request, error: Exception) -> Response:
         status, headers = 400 if isinstance(error, Problem) else 500, None
         fields = {"error": str(msgspec.structs.replace(first, hint=""))}
         fields |= {"hint": first.hint} if first.hint else {}
+        fields |= {"candidates": error.candidates} if isinstance(error, Unclear) else {}
     return Response(msgspec.json.encode({"ok": False, **fields}), status, headers, "application/json")
 
 

@@ -21,6 +21,7 @@ from pipeline.preview.events import Events, Teller
 from pipeline.preview.files import Files
 from pipeline.preview.guard import Guard
 from pipeline.preview.replies import failure
+from pipeline.preview.requests import Requests
 
 HOST = "127.0.0.1"
 _USUAL_PORTS = range(8765, 8785)
@@ -53,7 +54,7 @@ def watch(
     builder = Builder(root, names, options, Teller(console, events), poll=poll, spend=spend)
     files = Files(builder)
     app = Starlette(
-        routes=[*files.routes(), *Api(builder, files.prefix).routes()],
+        routes=[*files.routes(), *Api(builder, files.prefix).routes(), *Requests(builder).routes()],
         exception_handlers=dict.fromkeys((HTTPException, Problem, OSError, Exception), failure),
     )
     server = uvicorn.Server(

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from pipeline.diagnostics import Diagnostic, explain_failure
-from pipeline.engine import Engine, Reads
+from pipeline.engine import Engine
 from pipeline.engine.scheduler import Scheduler
 from pipeline.options import Options
 from pipeline.preview.events import Teller
@@ -23,8 +23,8 @@ class Order(NamedTuple):
     """Recipes whose stale sessions are to run, each with the recipe itself if it has no file."""
 
     recipes: dict[str, Recipe | None]
-    may_download: bool = False
-    first: Callable[[Reads], object] | None = None  # done while no other build may write to lock/
+    options: Options
+    may_download: bool
 
 
 class Account(NamedTuple):
@@ -37,9 +37,9 @@ class Account(NamedTuple):
 class Writer:
     """Has an engine of its own, so that the outputs go on being rebuilt while a model writes."""
 
-    def __init__(self, root: Path, options: Options, teller: Teller) -> None:
+    def __init__(self, root: Path, teller: Teller) -> None:
         self._engine = Engine(root, Scheduler(1), share="sessions")
-        self._options, self._teller = options, teller
+        self._teller = teller
         self._queue: SimpleQueue[Order] = SimpleQueue()
         self._unfinished: list[Order] = []
         self._span = (0.0, 0.0)  # when it last began and ended, by the clock that dates files
@@ -77,11 +77,8 @@ class Writer:
     def _run(self, order: Order) -> dict[str, Account]:
         self._teller.may_download = order.may_download
         with self._engine.session(self._teller.waiting) as reads:
-            run = ShownRun(reads, self._options, self._teller)
+            run = ShownRun(reads, order.options, self._teller)
             settings = read_settings(reads)
-            if order.first:
-                order.first(reads)
-                self._engine.look_again()
             saved = [name for name, recipe in order.recipes.items() if recipe is None]
             recipes = read_recipes(run, saved) if saved else {}
             recipes |= {name: recipe for name, recipe in order.recipes.items() if recipe}
