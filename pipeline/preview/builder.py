@@ -131,14 +131,14 @@ class Builder:
         return self._due or bool(self._changes) or not all(map(self._renderers.busy_with, self.pending))
 
     def _heard(self, change: Change) -> None:
+        if change.ours and self.writer.busy_with():
+            return  # a round follows when the sessions end
         # Polling cannot see how a file was written, only when.
         if not change.ours and change.path.startswith("lock/"):
             moment = time.time()
             with suppress(OSError):
                 moment = (self.root / change.path).stat().st_mtime
             change = Change(change.path, self.writer.was_busy_at(moment))
-        if change.ours and self.writer.busy_with():
-            return  # a round follows when the sessions end
         with self._signal:
             self._changes.add(change)
             self._heard_at = time.monotonic()

@@ -33,7 +33,7 @@ class Round:
     stale: list[str] = field(default_factory=list)  # the recipes that have a session to run
 
     def play(self, names: Sequence[str], more: set[str], unsaved: dict[str, Recipe], held: set[str]) -> None:
-        """Build the recipes that `build` would for `names`, and `more`, and the `unsaved`; but none `held`."""
+        """Build what `build` would for `names`, and `more`, and the `unsaved`; but none that is `held`."""
         run = self.run
         with run.attempt(""):
             settings = read_settings(run.reads)

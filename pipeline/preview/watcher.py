@@ -58,7 +58,7 @@ class Watcher:
     def _schedule(self, handler: "_Handler", poll: bool) -> tuple[BaseObserver, ObservedWatch]:
         if poll not in self._observers:
             self._observers[poll] = (
-                PollingObserverVFS(os.stat, self._list, POLL_SECONDS) if poll else Observer()
+                PollingObserverVFS(os.stat, self._list, polling_interval=POLL_SECONDS) if poll else Observer()
             )
             self._observers[poll].start()
         observer = self._observers[poll]

@@ -73,7 +73,7 @@ def test_the_site_is_updated_while_a_model_writes_and_no_call_is_paid_twice(stud
 def test_with_sessions_each_save_runs_them_once_even_if_they_fail(studio, server, watching, how):
     server.script = lambda call: Fail(400) if call.task == "Fail." else "Fine."
     studio.write(recipe("{id: summary, prompt: Sum up.}", "{id: bad, prompt: Fail.}"))
-    live = watching(studio, "--sessions", *how)
+    live = watching(studio.write({"watch.log": ""}), "--sessions", *how)
     until(lambda: "failed" in states(live))
     live.rest(1)
     each_time = len(server.take())

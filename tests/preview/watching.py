@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pytest
 
-PATIENCE = 60
+PATIENCE = 40
 
 
 class Reply(NamedTuple):
@@ -98,6 +98,7 @@ class Watching:
             for index, (each, data) in enumerate(self.events[self._read :], self._read):
                 if each == name and fields.items() <= data.items():
                     return index + 1
+            return None
 
         start, self._read = self._read, until(found)
         return self.events[start : self._read]
