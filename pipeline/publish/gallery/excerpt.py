@@ -23,23 +23,22 @@ _TAGS = {
     "Strong": "strong",
     "Strikethrough": "del",
 }
-_DEFINITION = re.compile(r"^\[picture--\d+\]: .*$", re.M)
 _ANCHOR = re.compile(r'<a id="([^"]+)">')
 
 Node = list[Any]
 
 
 def excerpt(text: str) -> Excerpt:
-    body = _DEFINITION.sub("", text).rstrip()
+    body, first, pictures = text.partition("\n[picture--1]: data:")
     whole = len(body) <= _TEXT_LIMIT
     if not whole:
         start = body[:_TEXT_LIMIT]
         body = start.rpartition("\n\n")[0] or start
     # Pictures are defined at the end of the file. Those that do not fit show their description.
     room, definitions = _PICTURE_LIMIT, []
-    for line in _DEFINITION.findall(text):
+    for line in (first + pictures).splitlines()[1:]:
         label = line.partition(":")[0]
-        if label in body:
+        if label.startswith("[picture--") and label in body:
             fits = len(line) <= room
             room -= len(line) * fits
             definitions.append(line if fits else f"{label}: #")

@@ -10,6 +10,8 @@ from tests.browser import PHONE, browser, overflow, served, visit  # noqa: F401
 pytestmark = pytest.mark.needs("chromium")
 
 TITLE = "Kiln </script><img src=x onerror=alert(1)> {{script}}"
+KILN = "# Firing\n\nIt is **hot**. See [[Glase]].\n\n| Cone | Heat |\n|---|--:|\n| six | 1222 |"
+RECIPE = f"title: '{TITLE}'\nsources: [wiki/**]\noutputs: [html, site, pdf, docx, md]"
 
 
 @pytest.fixture(scope="module")
@@ -17,8 +19,8 @@ def outputs(new_project, tmp_path_factory):
     """Moved out of the project, as a CI artifact is."""
     project = new_project().write(
         {
-            "wiki/kiln.md": "# Firing\n\nIt is **hot**. See [[Glase]].\n\n| Cone | Heat |\n|---|--:|\n| six | 1222 |",
-            "recipes/all #1 山.yaml": f"title: '{TITLE}'\nsources: [wiki/**]\noutputs: [html, site, pdf, docx, md]",
+            "wiki/kiln.md": KILN,
+            "recipes/all #1 山.yaml": RECIPE,
             "recipes/broken.yaml": "sources: [wiki/**]\noutputs: [html]",
         }
     )

@@ -41,7 +41,9 @@ export function startComposer(asked) {
     submitting(composer, async () => {
       const message = messageBox.value.trim();
       if (!message && !(format && pickedPath())) {
-        (format ? byId("source") : messageBox).focus();
+        const lacking = format ? byId("source") : messageBox;
+        lacking.focus();
+        lacking.click(); // opens its list
         throw new Error(
           format
             ? "Pick a page or a conversation first."
