@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,12 +12,14 @@ from pipeline.diagnostics import explain_failure
 from pipeline.engine import Engine, Reads
 from pipeline.engine.rules import rule_of
 from pipeline.engine.scheduler import Scheduler
+from pipeline.options import Change as Revision
 from pipeline.options import Options
+from pipeline.preview.config import recall
 from pipeline.preview.events import Teller
 from pipeline.preview.listed import Listed
 from pipeline.preview.rebuild import Round
 from pipeline.preview.renderers import Renderers
-from pipeline.preview.watcher import Change, Watcher
+from pipeline.preview.watcher import Change, Watcher, changed_at
 from pipeline.preview.writing import Account, Order, Writer
 from pipeline.publish.manifest import Artifact
 from pipeline.recipe.load import recipe_files
@@ -90,6 +92,11 @@ class Builder:
         if recipes := {name: self.unsaved.get(name) for name in names}:
             self.writer.order(Order(recipes, self._chosen(), may_download))
 
+    def revise(self, name: str, change: Revision) -> None:
+        """Run the one session that wrote this section, and no other that is stale."""
+        chosen = replace(self._chosen(), change=change, keep_stale=True)
+        self.writer.order(Order({name: self.unsaved.get(name)}, chosen, may_download=False))
+
     def retry(self) -> None:
         with self.turn:
             self._renderers.forget(self._renderers.busy_with)
@@ -134,11 +141,8 @@ class Builder:
         if change.ours and self.writer.busy_with():
             return  # a round follows when the sessions end
         # Polling cannot see how a file was written, only when.
-        if not change.ours and change.path.startswith("lock/"):
-            moment = time.time()
-            with suppress(OSError):
-                moment = (self.root / change.path).stat().st_mtime
-            change = Change(change.path, self.writer.was_busy_at(moment))
+        if not change.ours and change.path.partition("/")[0] == "lock":
+            change = Change(change.path, self.writer.was_busy_at(changed_at(self.root / change.path)))
         with self._signal:
             self._changes.add(change)
             self._heard_at = time.monotonic()
@@ -203,7 +207,9 @@ class Builder:
         return any(seen or path.startswith("lock/") for path in edits)
 
     def _chosen(self) -> Options:
-        return self._options
+        """Global skills that the page shows can be used."""
+        config = recall(self.root)
+        return replace(self._options, global_skills=bool(config and config.show_user_global_skills))
 
     def _finish(self, *, ok: bool) -> None:
         self._building = False

@@ -37,7 +37,9 @@ def _objection(headers: Headers, path: str) -> str:
     # Any port will do, since a tunnel or a container may have changed it; no name but ours will.
     if not _LOOPBACK.fullmatch(host := ",".join(headers.getlist("host")).lower()):
         return "the Host must be 127.0.0.1 or localhost"
-    if any(origin.lower() != f"http://{host}" for origin in headers.getlist("origin")):
+    # A sandboxed page asks for its own styles and pictures with no origin. The path's secret guards those.
+    allowed = {f"http://{host}", *(("null",) if path.startswith("/preview/") else ())}
+    if not allowed.issuperset(map(str.lower, headers.getlist("origin"))):
         return "requests from another origin are refused"
     # A browser sends no Origin with a link, a picture or a script, but does say whose request it is.
     if path.startswith("/api/") and headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):

@@ -6,13 +6,18 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from pipeline.asking import offers, requests, saving
-from pipeline.diagnostics import NOWHERE, problem
+from pipeline.asking import offers, requests, revising, saving
+from pipeline.diagnostics import NOWHERE, Problem, problem
+from pipeline.listener import Listener
+from pipeline.options import Options
 from pipeline.preview.builder import Builder
 from pipeline.preview.config import Config, recall, remember
 from pipeline.preview.replies import ok, taking
 from pipeline.publish.manifest import Record, artifact_id
 from pipeline.recipe.load import settings
+from pipeline.sessions.tasks import tasks_of
+from pipeline.stages.prepare import prepare, read_recipes
+from pipeline.stages.run import Run
 
 _SWITCH = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(("false", "0", "no", "off"), False)
 
@@ -34,6 +39,13 @@ class _Saving(Record, frozen=True, kw_only=True):
     recipe: str
 
 
+class _Revision(Record, frozen=True, kw_only=True):
+    recipe: str
+    session: str = ""
+    item: str = ""
+    message: str
+
+
 class Requests:
     def __init__(self, builder: Builder) -> None:
         self._builder = builder
@@ -45,6 +57,7 @@ class Requests:
             Route("/api/config", self.config),
             Route("/api/config", taking(Config, self.configure), methods=["POST"]),
             Route("/api/prompt", taking(_Prompt, self.prompt), methods=["POST"]),
+            Route("/api/revise", taking(_Revision, self.revise), methods=["POST"]),
             Route("/api/recipes", taking(_Saving, self.save), methods=["POST"]),
         ]
 
@@ -92,6 +105,26 @@ class Requests:
             items=[{"id": artifact_id(asked.name, kind), "kind": kind} for kind in asked.formats],
             notes=asked.notes,
         )
+
+    def revise(self, body: _Revision) -> Response:
+        builder, name = self._builder, body.recipe
+        with builder.reading() as reads:
+            run, unsaved = Run(reads, Options(), Listener()), builder.unsaved.get(name)
+            prepared = prepare(run, {name: unsaved} if unsaved else read_recipes(run, [name]))
+            if run.failed:
+                raise Problem(*run.result.diagnostics)
+            paths = [
+                task.path
+                for each in prepared
+                for task in tasks_of(each)
+                if body.session in ("", task.session.id) and body.item == task.item
+            ]
+            if len(paths) != 1:
+                raise HTTPException(404, f"{name} has no such section; name its session, and its item if any")
+            builder.revise(name, revising.change(paths[0], body.message))
+            if not unsaved:
+                builder.follow(name)
+        return ok()
 
     def save(self, body: _Saving) -> Response:
         if (recipe := self._builder.unsaved.get(body.recipe)) is None:

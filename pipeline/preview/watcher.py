@@ -100,5 +100,13 @@ class _Handler(FileSystemEventHandler):
         return all(map(_visible, parts)) and (event.is_directory or not _SCRATCH.fullmatch(path.name))
 
 
+def changed_at(path: Path) -> float:
+    """A file that is gone changed its folder as it went."""
+    for each in (path, *path.parents):
+        with suppress(OSError):
+            return each.stat().st_mtime
+    return 0
+
+
 def _visible(name: str) -> bool:
     return name in _SKILL_HOMES or not is_hidden(name)

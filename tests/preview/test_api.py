@@ -117,10 +117,11 @@ def test_no_other_file_is_served(live):
 def test_previews_have_no_power_and_their_links_work(live):
     prefix = f"{live.state()['preview']}%E7%AA%91/"
     page = live.get(f"{prefix}site/index.html", sec_fetch_site="cross-site")
+    assert live.get(f"{prefix}site/index.html", origin="https://evil.example").status == 403
     policy = page.headers["content-security-policy"]
     assert policy.startswith("sandbox allow-scripts; default-src 'none';")
     assert "content-disposition" not in page.headers
-    assert live.get(urljoin(f"{prefix}site/index.html", "assets/site.css")).status == 200
+    assert live.get(urljoin(f"{prefix}site/index.html", "assets/site.css"), origin="null").status == 200
     assert live.get(prefix + quote("窑.md")).headers["content-type"].startswith("text/plain")
     assert live.get(prefix + quote("窑.pdf")).headers["x-content-type-options"] == "nosniff"
     assert live.get("/").headers["content-security-policy"] == "frame-ancestors 'none'"
@@ -223,3 +224,6 @@ def test_global_skills_are_shown_by_a_switch_that_outlives_the_cache(project, se
     live = watching(project)
     assert "haiku" in sources()
     assert "haiku" not in sources("?includeUserGlobal=false")
+    live.post("/api/prompt", {"message": "/haiku /md glaze"})
+    live.wait("artifact_created", kind="md")
+    assert "Write a haiku." in json.dumps(server.calls[0].body)

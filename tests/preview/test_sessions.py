@@ -42,6 +42,21 @@ def test_a_save_spends_nothing_and_a_click_does(studio, server, watching):
     assert live.post("/api/run", {"recipe": "nothing"}).status == 404
 
 
+def test_a_change_to_one_section_runs_no_other(studio, server, watching):
+    studio.write(recipe("{id: summary, prompt: Sum up.}", "{id: risks, prompt: List risks.}")).run("build")
+    live = watching(studio)
+    live.save(EDIT)
+    server.script, _ = ["Shorter now."], server.take()
+    wish = {"recipe": "review", "session": "risks", "item": "", "message": "Make it shorter."}
+    assert live.post("/api/revise", wish | {"session": "none"}).status == 404
+    assert live.post("/api/revise", wish | {"message": " "}).status == 400
+    assert live.post("/api/revise", wish).status == 200
+    live.wait("artifact_created")
+    live.rest()
+    assert "Shorter now." in published(studio)
+    assert (len(server.calls), states(live)) == (1, ["stale", "written"])
+
+
 def test_a_skill_that_changes_marks_its_session(studio, server, watching):
     skill = "---\nname: terse\ndescription: Short.\n---\nBe terse.\n"
     studio.write({".claude/skills/terse/SKILL.md": skill, **recipe("{id: summary, skill: terse}")}).run(
