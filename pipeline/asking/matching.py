@@ -171,6 +171,9 @@ class Matcher:
         one = phrase.noun in ("chat", "page") and not _wants_several(phrase)
         if titled and (one or not topic):
             return self._chosen(phrase, titled, phrase.text)
+        owner = re.match(r"(.+?)['’]s ", phrase.text)
+        if owner and (owners := [it for it in pool if key_of(owner[1]) in names_of(it)]):
+            return replace(self._one(owner[1], owners), loose=True)
         found = self._mentioning(phrase.text, pool)
         if topic and not one:
             # The slipway's own page bears on "slipway costs", though it may speak of a budget.

@@ -1,5 +1,6 @@
 """A name for a requested recipe: the same for the same request, and no other recipe's."""
 
+from collections.abc import Collection
 from itertools import count
 
 from msgspec.structs import replace
@@ -47,7 +48,7 @@ def _essence(recipe: Recipe) -> str:
     return repr(written_form((recipe.sources, recipe.exclude, recipe.sessions)))
 
 
-def _with(recipe: Recipe, formats: list[str]) -> Recipe:
+def _with(recipe: Recipe, formats: Collection[str]) -> Recipe:
     outputs = {output.format: output for output in recipe.outputs}
     by_skill = {session.skill: (session.id,) for session in recipe.sessions if recipe.sessions[1:]}
     for kind, offer in OFFERS.items():

@@ -53,21 +53,19 @@ OFFERS: dict[Kind, Offer] = {
     "md": Offer("Markdown", "report", ("md", "markdown"), "A report as Markdown"),
 }
 FORMAT_SLUGS = {slug: kind for kind, offer in OFFERS.items() for slug in offer.slugs}
+# Many people have a skill called `pdf`, and /pdf must do what the button does.
+SKILL_PREFIX = "skill:"
 
 
 def commands(reads: Reads, include_user_global: bool = False) -> list[Command]:
-    """The formats, then the skills. A skill that is named like a format is that format's command."""
-    skills = reads.ask(_found, include_user_global).offered()
-    taken = {skill.name.casefold() for skill in skills}
-    formats = [
-        Command(offer.slugs[0], offer.name, offer.description, "builtin")
-        for offer in OFFERS.values()
-        if offer.slugs[0] not in taken
-    ]
-    return formats + [
-        Command(skill.name, skill.name, skill.description, skill.origin, f"{skill.folder}/{skill.main}")
-        for skill in skills
-    ]
+    """The formats, then the skills."""
+    found = [Command(offer.slugs[0], offer.name, offer.description, "builtin") for offer in OFFERS.values()]
+    for skill in reads.ask(_found, include_user_global).offered():
+        slug = SKILL_PREFIX * (skill.name.casefold() in FORMAT_SLUGS) + skill.name
+        found.append(
+            Command(slug, skill.name, skill.description, skill.origin, f"{skill.folder}/{skill.main}")
+        )
+    return found
 
 
 def sources(reads: Reads) -> tuple[Source, ...]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from pipeline.asking.directory import Directory
 from pipeline.asking.matching import Matcher
 from pipeline.asking.naming import named
-from pipeline.asking.offers import FORMAT_SLUGS, OFFERS, sources
+from pipeline.asking.offers import FORMAT_SLUGS, OFFERS, SKILL_PREFIX, sources
 from pipeline.asking.sentence import parse
 from pipeline.asking.subject import subject_of
 from pipeline.diagnostics import NOWHERE, did_you_mean, nearest, problem
@@ -24,9 +24,8 @@ from pipeline.sessions import skills
 T = TypeVar("T")
 
 MOST_CHARACTERS = 4000
-_COMMAND = re.compile(
-    r"\s*[/／]([A-Za-z0-9][A-Za-z0-9_-]*(?![\w./-])|[A-Za-z]+(?=[^\x00-\x7f])|[^\s/]*(?!\S))"
-)
+# Chinese may follow a command with no space between.
+_COMMAND = re.compile(r"\s*[/／]([A-Za-z0-9:_.-]+(?![!-~])|[^\s/]*(?!\S))")
 _JINJA = re.compile(r"\{(?=[{%#])")
 _NOTES = "conversation-notes"
 _OF_A_CONVERSATION = (
@@ -61,14 +60,14 @@ def understand(reads: Reads, request: Request) -> Asked:
     directory = Directory(sources(reads))
     matcher = Matcher(reads, directory)
     sentence = parse(words, directory, has_format=bool(pressed))
-    subject = subject_of(sentence.phrases, matcher, [matcher.path(it) for it in request.sources])
+    subject = subject_of(sentence, matcher, [matcher.path(it) for it in request.sources])
     chosen = _once(selector for match in subject.sources for selector in match.selectors)
     excluded = _once(selector for match in subject.excluded for selector in match.selectors)
     paths = reads.ask(select, Selecting(chosen, excluded)).paths
-    usual = next((kind for kind, offer in OFFERS.items() if offer.skill == skill), "pdf")
-    formats = _once([*pressed, *map(_format, sentence.formats)]) or (usual,)
+    usual: Kind = next((kind for kind, offer in OFFERS.items() if offer.skill == skill), "pdf")
+    formats = _once([*pressed, *map(_format, sentence.formats)] or [usual])
     chats = all(it in directory.sources and directory.sources[it].kind == "conversation" for it in paths)
-    instructs = subject.instructs or bool(sentence.kinds & {"style", "slide_count", "summary"})
+    instructs = subject.instructs or bool(sentence.kinds & {"style", "compare", "slide_count", "summary"})
     writers: dict[Kind, str] = {}
     notes: tuple[str, ...] = ()
     if not (request.as_is or "as_is" in sentence.kinds):
@@ -120,11 +119,12 @@ def _commands(reads: Reads, line: str, global_skills: bool) -> tuple[list[Kind],
         slug, line = found[1].casefold(), line[found.end() :]
         if slug in FORMAT_SLUGS:
             formats.append(FORMAT_SLUGS[slug])
-        if slug in usable or (slug in names and slug not in FORMAT_SLUGS):
+        elif name := names.get(slug.removeprefix(SKILL_PREFIX)):
             if skill:
                 raise problem(NOWHERE, "a request takes one skill", "ask twice, or write a recipe", "usage")
-            skill = names[slug] if slug in usable else skills.find_skill(reads, names[slug]).name
-        elif slug not in FORMAT_SLUGS:
+            # For one that is hidden or broken, `find_skill` says why.
+            skill = name if name.casefold() in usable else skills.find_skill(reads, name).name
+        else:
             near = nearest(slug, [*FORMAT_SLUGS, *usable])
             hint = (
                 f'did you mean "/{near}"?' if near else "use a format such as /pdf; or see `wikibake skills`"

@@ -33,6 +33,7 @@ class Phrase:
     joined: str = ""  # "and" or "comma", if it goes on from the phrase before
     words: list[Token] = field(default_factory=list)
     marks: dict[str, str] = field(default_factory=dict)  # what else it holds, by kind, as written
+    definite: bool = False  # it has "the", "my" or the like
     exact: Token | None = None  # a path, a tag or a link
 
     @property
@@ -96,7 +97,7 @@ def _names(text: str, directory: Directory) -> Iterator[Token]:
         yield Token("word", *found.span(), found[1] or found[2])
     for start, end in directory.names_in(text):
         kinds = {found.lastgroup for found in WORDS.finditer(text[start:end])}
-        if "word" in kinds or kinds & {"style", *_DOCUMENTS}:
+        if "word" in kinds or kinds & {"style", "compare", *_DOCUMENTS}:
             yield Token("word", start, end, text[start:end])
 
 
@@ -158,8 +159,11 @@ def _phrases(tokens: Sequence[Token]) -> list[Phrase]:
             # What follows "without" or "with" stays part of it, to the end of the clause.
             held = last.lead in ("aside", "without", "except") and kind in ("of", "about") and not last.joined
             phrases.append(Phrase("aside" if held and last.named else last.lead if held else kind))
-        elif kind == "the" and last.lead == "start" and not last.joined:
-            phrases.append(Phrase("the"))
+        elif kind == "the":
+            if last.lead == "start" and not last.joined:
+                phrases.append(Phrase("the", marks={} if last.named else last.marks))
+                last.marks = last.marks if last.named else {}
+            phrases[-1].definite = True
         elif kind in ("into", "as_is", "slide_count", *FORMATS, *_DOCUMENTS) and (last.named or last.noun):
             phrases.append(Phrase("start" if last.lead == "start" and not last.noun else "after"))
         elif kind in FORMATS and last.joined:

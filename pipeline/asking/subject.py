@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from pipeline.asking.matching import Match, Matcher, Unclear
-from pipeline.asking.sentence import Phrase
+from pipeline.asking.sentence import Phrase, Sentence
 
 _NEVER = ("aside", "except", "without")
 _LIKELIHOOD = {"of": 0, "the": 0, "from": 1, "start": 2, "about": 3, "after": 4, "stop": 4, "for": 5}
@@ -18,8 +18,9 @@ class Subject(Struct, frozen=True):
     instructs: bool  # some of the words are for the model
 
 
-def subject_of(phrases: Sequence[Phrase], matcher: Matcher, picked: Sequence[Match]) -> Subject:
+def subject_of(sentence: Sentence, matcher: Matcher, picked: Sequence[Match]) -> Subject:
     """What is `picked` stands, unless the words plainly name something else."""
+    phrases = sentence.phrases
     lists: list[list[Phrase]] = []
     for phrase in phrases:
         if phrase.joined and lists:
@@ -38,12 +39,23 @@ def subject_of(phrases: Sequence[Phrase], matcher: Matcher, picked: Sequence[Mat
         found = _likeliest(possible, matcher)
     elif not picked:
         raise Unclear("the request does not say what to make it from")
+    if "compare" in sentence.kinds:
+        found = found or list(picked)
+        for phrase in (it for it in phrases if it.words and it.lead in ("aside", "after", "start")):
+            with suppress(Unclear):
+                found += {matcher.phrase(phrase, by_name=True)}.difference(found)
     excluded = [it for each in lists if each[0].lead == "except" for it in _listed(each, matcher)]
     for phrase in (it for each in lists if each[0].lead == "without" for it in each):
         # "Without the Skua" leaves a page out; "without jargon" is for the model.
         with suppress(*(() if _is_plain(phrase) else (Unclear,))):
-            excluded += [matcher.phrase(phrase, by_name=not _is_plain(phrase))] if phrase.named else []
-    unused = len([it for it in phrases if it.named or not picked]) > len(found) + len(excluded)
+            excluded += (
+                [matcher.phrase(phrase, by_name=not (_is_plain(phrase) or phrase.definite))]
+                if phrase.named
+                else []
+            )
+    unused = len([it for it in phrases if it.named or (not picked and it.lead != "without")]) > len(
+        found
+    ) + len(excluded)
     return Subject(tuple(found or picked), tuple(excluded), unused or any(it.loose for it in found))
 
 

@@ -17,9 +17,10 @@ _KINDS = {
     "slide_count": (rf"{_NUMBER}[ -]slides?", r"[\d一两二三四五六七八九十]+\s*[张页]\s*幻灯片"),
     "style": (
         rf"{_NUMBER}[ -](?:page|word|minute|paragraph|bullet)s?|short(?:er)?|brief|concise|detailed|long"
-        r"|formal|friendly|simple|compare|translate|explain|describe|list|review|analy[sz]e",
-        r"[\d一两二三四五六七八九十]+\s*[页字张]|简短|简洁|详细|正式|比较|对比|[中英日德法]文版?",
+        r"|formal|friendly|simple|translate|explain|describe|list|review|analy[sz]e",
+        r"[\d一两二三四五六七八九十]+\s*[页字张]|简短|简洁|详细|正式|[中英日德法]文版?",
     ),
+    "compare": (r"compar(?:es?|ed|ing|ison)|contrast(?:ing)?|against", "比较|对比"),
     "pdf": (rf"pdfs?{_FILE}", ""),
     "docx": (rf"(?:(?:ms|microsoft) )?(?:word|docx){_FILE}|(?<=a )doc", ""),
     "pptx": (
@@ -57,12 +58,12 @@ _KINDS = {
         r"about|regarding|concerning|covering|related to|(?:that |which )?mention(?:s|ing)?|on",
         "关于|有关|關於|提到",
     ),
-    "from": (r"from|based on|using|out of|in|under", "根据|基于"),
+    "from": (r"from|based on|using|out of|in|under", "根据|基于|(?:^|(?<=[请我]))用(?!户)"),
     "of": (r"of|called|titled|named", "[把将將]"),
     "for": (r"for", "面向|给(?!我)"),
     "aside": (
         r"with|that(?= \w+s\b)|which|where|so|but|keep(?:ing)?|focus(?:ed|ing)?(?: on)?|highlight(?:ing)?"
-        r"|includ(?:e|ing)|show(?:ing)?|emphasi[sz](?:e|ing)|aimed at|add|use|by|only|under(?= \d)",
+        r"|includ(?:e|ing)|show(?:ing)?|emphasi[sz](?:e|ing)|aimed at|its|their|add|use|by|only|under(?= \d)",
         "重点|突出|强调|控制在|要求",
     ),
     "and": (r"and|plus|versus|vs|&|\+", "以及|还有|[和与及跟、]"),
