@@ -19,4 +19,5 @@ FORMATS = {
     "html": Format("html", "text/html", 2),
     "site": Format("site", "text/html", 0),
     "md": Format("markdown", "text/markdown", 1),
+    "wiki": Format("markdown", "text/markdown", 0),
 }

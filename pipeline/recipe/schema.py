@@ -10,7 +10,7 @@ from pipeline.document.theme import Paper, Theme
 from pipeline.recipe.selector_schema import Mistakes, Selector
 from pipeline.recipe.session_schema import Budget, Model, Price, Session, Unverified
 
-Kind = Literal["pdf", "docx", "pptx", "xlsx", "html", "site", "md"]
+Kind = Literal["pdf", "docx", "pptx", "xlsx", "html", "site", "md", "wiki"]
 TOOLS = ("run_python", "run_skill_script", "web_fetch", "ask_user")
 # Every session has these, so to list one changes nothing.
 STANDING_TOOLS = ("search", "read", "list_sources", "query", "use_skill", "read_skill_file", "read_result")
@@ -58,14 +58,19 @@ class Output(Struct, frozen=True, kw_only=True):
     template: str = ""
     css: str = ""
     file: str = ""  # one that a session made, to be published as it is
+    folder: str = ""  # where `wiki` writes its pages
     at: Place = NOWHERE
 
     def check(self) -> Mistakes:
+        if self.folder and self.format != "wiki":
+            yield "folder", f"{self.format} takes no folder", "a folder is for wiki"
         if self.template and self.format not in ("docx", "pptx"):
             yield "template", f"{self.format} takes no template", "templates are for docx and pptx"
         if self.css and self.format not in ("pdf", "html", "site"):
             yield "css", f"{self.format} takes no css", "css is for pdf, html and site"
-        if self.file and self.format == "site":
+        if self.file and self.format == "wiki":
+            yield "file", "wiki writes a session's text, not its files", "remove `file`"
+        elif self.file and self.format == "site":
             yield "file", "a site is not one file", "use `format: html`"
         elif self.file and (self.template or self.css):
             yield "file", "a file that a session made is published as it is", "remove `template` and `css`"
@@ -91,6 +96,11 @@ class Recipe(Struct, frozen=True, kw_only=True):
     manual: bool = False
     at: Place = NOWHERE
     lines: dict[str, int] = {}
+
+    @property
+    def wiki(self) -> Output | None:
+        """The output that writes pages back, if it has one."""
+        return next((output for output in self.outputs if output.format == "wiki"), None)
 
     def check(self) -> Mistakes:
         if self.lang and not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8})*", self.lang):
