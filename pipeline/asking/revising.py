@@ -14,12 +14,17 @@ from pipeline.stages.run import Run
 _LISTED = 8
 
 
+def change(path: str, words: str) -> Change:
+    """`path` is the section's file in lock/."""
+    if not (words := tidied(words)):
+        raise problem(NOWHERE, "the request is empty", 'say what to change, as in "make it shorter"', "usage")
+    return Change(path, words)
+
+
 def change_of(
     run: Run, section: str, words: str, *, item: str = "", unsaved: Mapping[str, Recipe] | None = None
 ) -> tuple[str, Change]:
     """The recipe's name, and the change. `section` is RECIPE, RECIPE/SESSION, or a file in lock/."""
-    if not (words := tidied(words)):
-        raise problem(NOWHERE, "the request is empty", 'say what to change, as in "make it shorter"', "usage")
     name, _, key = project_path(section).removeprefix("lock/").removesuffix(".md").partition("/")
     prepared = prepare(
         run, {name: unsaved[name]} if unsaved and name in unsaved else read_recipes(run, [name])
@@ -35,4 +40,4 @@ def change_of(
         names = ", ".join(f"{name}/{task.key}" for task in (found or tasks)[:_LISTED])
         message = f'"{section}" names {"several sections" if found else "no section"}'
         raise problem(NOWHERE, message, f"name one, such as: {names}", "usage")
-    return name, Change(found[0].path, words)
+    return name, change(found[0].path, words)
