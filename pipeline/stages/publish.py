@@ -14,6 +14,7 @@ from pipeline.ingest.chats import conversation
 from pipeline.publish import manifest
 from pipeline.publish.outputs import Outputs
 from pipeline.recipe.schema import Output
+from pipeline.recipe.transcripts import transcript
 from pipeline.sessions.model import Section
 from pipeline.stages.plan import Piece, Target, plan
 from pipeline.stages.render import pieces_of, primary_name, question_for
@@ -122,7 +123,6 @@ def _artifact(
     read.update(reads.engine.beneath([question_for(target)])[1])
     paths = list(dict.fromkeys([*task.sources, *sorted(read)]))
     digests = [None if it.failed else it.value for it in reads.answers(file_digest, map(file_of, paths))]
-    chat = next(filter(None, (conversation(reads, path) for path in task.sources)), None)
     sections = sections_in(run, task, output)
     return manifest.Artifact(
         id=old.id if old else manifest.artifact_id(task.name, output.format),
@@ -131,7 +131,7 @@ def _artifact(
         metadata=manifest.Metadata(
             title=task.recipe.title or reads.ask(_title, target),
             created_at=manifest.timestamp(old.metadata.created_at if old and old.files == files else None),
-            source_conversation_id=chat.id if chat else "",
+            source_conversation_id=_conversation_id(reads, task.sources),
             source_skill=next((section.skill for section in reversed(sections) if section.skill), ""),
             size_bytes=sum(piece.size for piece in pieces),
         ),
@@ -146,6 +146,14 @@ def _artifact(
         ),
         sessions=tuple(map(_session, run.result.sessions.get(task.name, ()))),
     )
+
+
+def _conversation_id(reads: Reads, sources: tuple[str, ...]) -> str:
+    """Of the pages, only the first is looked into, since a recipe may have thousands."""
+    if chat := next(filter(None, (conversation(reads, path) for path in sources)), None):
+        return chat.id
+    saved = (answer.value for answer in reads.answers(transcript, sources[:1]) if not answer.failed)
+    return next((each.id for each in saved if each), "")
 
 
 def _session(section: Section) -> manifest.Session:
