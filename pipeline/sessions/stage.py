@@ -49,10 +49,17 @@ def _billed(section: Section, spent: Spent) -> Section:
 
 
 def write(
-    reads: Reads, assignments: list[Assignment], settings: Settings, options: Options, listener: Listener
+    reads: Reads,
+    assignments: list[Assignment],
+    settings: Settings,
+    options: Options,
+    listener: Listener,
+    spent: Spent,  # earlier in this build
 ) -> dict[str, Written]:
     """Bring lock/ up to date as far as the options allow, and say what each recipe has to publish."""
     stage = _Stage(reads, assignments, settings, options, listener)
+    if spent.tokens:
+        stage.ledger.build.spent += spent
     with interrupted_by_sigterm():
         stage.run()
     return {assignment.name: stage.written(assignment) for assignment in assignments}

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from pipeline.diagnostics import Place
 from pipeline.recipe.schema import Output, Settings
 from pipeline.recipe.select import project_path
-from pipeline.sessions.model import Section
+from pipeline.sessions.model import Section, Spent
 from pipeline.stages.plan import Part, Plan, Target, plan
 from pipeline.stages.run import Run, Task
 
@@ -16,7 +16,8 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
     if with_sessions := [task for task in tasks if task.recipe.sessions]:
         from pipeline.sessions import products, stage
 
-        written = stage.write(run.reads, list(with_sessions), settings, run.options, run.listener)
+        spent = sum((it.spent for each in run.result.sessions.values() for it in each), Spent())
+        written = stage.write(run.reads, list(with_sessions), settings, run.options, run.listener, spent)
         if not run.options.keep_stale:  # under `watch`, a running session may be using them
             products.drop_copies(run.reads)
         for name, each in written.items():
