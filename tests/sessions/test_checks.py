@@ -55,6 +55,8 @@ UNSOUND = {
     "Zed is hot.^[Smith, A History]": "cites Smith, A History",
     "Zed is hot.[^wiki/stove.md]": "cites wiki/stove.md",
     "Zed is hot (source: raw/oven.pdf).": "cites raw/oven.pdf",
+    "- wiki/Zed.md": "cites wiki/Zed.md",
+    "Zed is hot (Okafor et al.).": "cites Okafor",
     "Zed cost £18,400.^[wiki/kiln.md]": "£18,400 is not in wiki/kiln.md, though wiki/costs.md has it",
     "Zed took seventy-one days.": "seventy-one days is in nothing",
     "Zed烧到一千三百度。": "一千三百",
@@ -271,3 +273,15 @@ def test_a_mark_fails_a_strict_build_only_if_it_is_published(studio, server):
         text = f"sources: [wiki/*.md]\nsessions: {sessions}\noutputs: [{output}]\n"
         result = studio.write({"recipes/review.yaml": text}).run("build", "--strict", status=status)
         assert "marked 1 sentence" in result.stderr
+
+
+@pytest.mark.parametrize("repair", ["Sorry, I cannot find that figure.", "The last sentence is now gone."])
+def test_an_excuse_or_a_fragment_does_not_replace_what_was_sound(studio, server, repair):
+    sound = [
+        f"The {ware} is fired.^[wiki/kiln.md]"
+        for ware in ["mug", "cup", "bowl", "jug", "vase", "pot", "dish"]
+    ]
+    sound = sound[:1] if repair.startswith("Sorry") else sound
+    server.script = [" ".join([*sound, FALSE]), repair]
+    assert "left out 1 sentence" in studio.run("build").stderr
+    assert read(studio) == " ".join(sound) + "\n"

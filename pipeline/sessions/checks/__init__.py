@@ -25,6 +25,10 @@ __all__ = ["Rules", "Seen", "checked", "citation_label"]
 _REPAIRS = 2
 _NAMED, _EXCERPT = 40, 300  # failing claims in one message, and characters of each
 _REVERSING = re.compile("[\u202d\u202e]")  # they show digits in another order than they are read in
+_EXCUSE = re.compile(
+    r"(?i)(?:sorry|apolog|I(?:['’]m| am| apolog| can| could)|you(?:['’]re| are) right|抱歉|对不起)"
+)
+_FRAGMENT = 3  # a repair this many times shorter than what was sound is not the whole text
 _NEVER_KEPT = ("forbidden", "data", "link")  # a mark would not make these fit to publish
 
 
@@ -45,7 +49,7 @@ def checked(
             if fault.kind not in ("too long", "rejected"):
                 raise
             break  # the text in hand is paid for, and most of it may be sound
-        if text:
+        if text and not review.outweighs(text):
             review = _Review(text, seen(), rules, bench)
     text, counts = review.settled()
     lost = (counts["sentences_removed"] or counts[LEFT_OUT]) and not counts[MARKED]
@@ -79,6 +83,13 @@ class _Review:
         claims = claims_in(self._blocks)
         self._failures = {claim: found for claim in claims if (found := self._examiner.failures(claim))}
         self._failures |= bench.failures([it for it in claims if it not in self._failures], shown)
+        self._sound = len(claims) - len(self._failures)
+
+    def outweighs(self, repair: str) -> bool:
+        """Whether the answer to a complaint is an excuse or a fragment, and would lose what was sound."""
+        if self._sound and _EXCUSE.match(repair) and "\n" not in repair and not CITATION.search(repair):
+            return True
+        return self._sound > _FRAGMENT * (len(claims_in(tree_of(self._rules.path, repair))) + 1)
 
     def complaint(self) -> str:
         """What to tell the model; empty if there is nothing that it could mend."""

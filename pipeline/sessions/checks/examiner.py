@@ -27,9 +27,10 @@ _TEX_SPACING = re.compile(
 _STYLING = re.compile(r"(?m)^\s*(?:style|classDef|linkStyle|%%).*$|#[0-9a-fA-F]{6}\b")
 # A file that is credited in plain words: "(see raw/a.pdf)", "[wiki/a.md]", "Source: a.csv".
 _CREDIT = re.compile(
-    r"(?i)(?:[(\[（]|\bsee |according to |(?:sources?|来源)[:：] ?)"
+    r"(?i)(?:^(?=\S+$)|[(\[（]|\bsee |according to |(?:sources?|来源)[:：] ?)"
     r"([\w/.-]+\.(?:md|pdf|docx|xlsx|pptx|csv))\b"
 )
+_AUTHOR = re.compile(r"\b([A-Z][\w-]+),? et al\b")
 _DATA_KEY = re.compile(r"(?ms)^[\"']?query[\"']?\s*:(.*?)(?=^\w+:|\Z)")
 
 
@@ -92,7 +93,7 @@ class Examiner:
             else:
                 message = f"it cites {self._shown.written(cite)}, which is not a source that you were shown"
                 yield Failure("citation", message)
-        for path in _CREDIT.findall(words) if not claim.block else ():
+        for path in () if claim.block else (*_CREDIT.findall(words), *_AUTHOR.findall(words)):
             if not (self._shown.path(path) or self._shown.mentions(path)):
                 yield Failure("citation", f"it cites {path}, which is not a source that you were shown")
         for node in nodes(claim.inlines):
