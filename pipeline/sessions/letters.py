@@ -15,6 +15,7 @@ from pipeline.sessions.pictures import Gallery, Selection, readable
 from pipeline.sessions.prompts import quoted, wording
 from pipeline.sessions.providers.protocol import Prompt, Request, Tool
 from pipeline.sessions.questions import Questions
+from pipeline.sessions.revision import Revision
 from pipeline.sessions.tokens import most_tokens, request_tokens
 from pipeline.sessions.tools.skills import guide
 
@@ -36,11 +37,11 @@ class Letter(Struct, frozen=True, kw_only=True):
 
 
 class Letters:
-    def __init__(self, questions: Questions) -> None:
+    def __init__(self, questions: Questions, revision: Revision) -> None:
         reads, skill = questions.library.reads, questions.skill
         self.dossier = Dossier(questions)
         self.gallery = Gallery(questions.library, self.dossier.documents)
-        self._session = questions.task.session
+        self._session, self._revision = questions.task.session, revision
         self._accompanied = questions.library.many_tasks
         self._skill = skills.instructions(reads, skill) if skill else ""
         self._skill_with_files = guide(reads, skill) if skill else ""
@@ -114,7 +115,8 @@ class Letters:
         # A small model is told outright to use the tools that it was given.
         partial |= small and tools
         rules = {"forbid": self._session.forbid, "mark": self._session.unverified == "mark"}
-        return wording("task", prompt=self.dossier.prompt, small=small, partial=partial, **rules)
+        prompt = self._revision.task(self.dossier.prompt, small)
+        return wording("task", prompt=prompt, small=small, partial=partial, **rules)
 
 
 def _window(model: Model) -> int:

@@ -30,6 +30,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     checks: dict[str, int] = {}
     asked: dict[str, str]  # each question, with a digest of its answer
     inherited: tuple[str, ...] = ()  # files that it never read, but a session that it needs did
+    changes: tuple[str, ...] = ()  # those that the user asked of it, oldest first
     made: dict[str, str] = {}  # the files that its code made, each with its digest
     fetched: dict[str, str] = {}  # the titles of the web pages that it read, by URL
 

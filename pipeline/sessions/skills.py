@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 import pipeline
 from pipeline.diagnostics import NOWHERE, Diagnostic, Place, Problem, Report, did_you_mean, problem
-from pipeline.engine import Reads, rule
+from pipeline.engine import Reads, given, rule
 from pipeline.engine.core import decode_text
 from pipeline.engine.folder import Folder
 from pipeline.recipe.load import settings
@@ -79,8 +79,16 @@ def _found(reads: Reads, with_global: bool) -> Catalogue:
     return Catalogue(tuple(shown.values()), tuple(hidden))
 
 
-def catalogue(reads: Reads) -> Catalogue:
-    return reads.ask(_found, reads.ask(settings, None).global_skills)
+@given
+def switched_on(reads: Reads, _: None) -> bool:
+    """Whether this build may use the user's global skills, whatever the settings say."""
+    return False
+
+
+def catalogue(reads: Reads, *, with_global: bool | None = None) -> Catalogue:
+    if with_global is None:
+        with_global = reads.ask(settings, None).global_skills or reads.ask(switched_on, None)
+    return reads.ask(_found, with_global)
 
 
 def find_skill(reads: Reads, name: str, at: Place = NOWHERE) -> Skill:

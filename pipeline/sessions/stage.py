@@ -19,6 +19,7 @@ from pipeline.sessions.library import Library
 from pipeline.sessions.lock import Entry, LockFile
 from pipeline.sessions.model import Assignment, Halt, Section, Spent, State, Written
 from pipeline.sessions.questions import Questions, origins
+from pipeline.sessions.skills import switched_on
 from pipeline.sessions.tasks import Task, tasks_of
 from pipeline.sessions.verdict import judge
 from pipeline.sessions.workers import Workers, interrupted_by_sigterm
@@ -57,6 +58,7 @@ def write(
     spent: Spent,  # earlier in this build
 ) -> dict[str, Written]:
     """Bring lock/ up to date as far as the options allow, and say what each recipe has to publish."""
+    reads.engine.give(switched_on, None, options.global_skills)
     stage = _Stage(reads, assignments, settings, options, listener)
     if spent.tokens:
         stage.ledger.build.spent += spent
@@ -148,9 +150,10 @@ class _Stage:
             return self.outcome(task, section, verdict.entry, verdict.diagnostics)
 
         from pipeline.sessions.budget import unpriced
+        from pipeline.sessions.revision import revision_of
         from pipeline.sessions.writer import Writer
 
-        writer = Writer(questions)
+        writer = Writer(questions, revision_of(questions, file, options))
         self.notes[task.recipe] += unpriced(task, self.settings, choices)
         section = self.section(task, "would run" if options.dry_run else "written", verdict.reason)
         if options.dry_run:

@@ -29,6 +29,8 @@ def judge(
 ) -> Verdict:
     """`upstream` is a needed session that a dry run would have run, and whose text is thus unknown."""
     task = questions.task
+    if options.change and options.change.path == task.path:
+        return Verdict("run", reason="a change was asked of it")
     may_run = not (options.locked or options.keep_stale)
     lacking = next((path for path in questions.files if path in questions.library.absent), None)
     if options.refresh and may_run and not lacking:

@@ -20,6 +20,7 @@ from pipeline.sessions.line import Line
 from pipeline.sessions.pictures import Selection
 from pipeline.sessions.providers.protocol import Fault, Usage
 from pipeline.sessions.questions import Questions
+from pipeline.sessions.revision import Revision
 from pipeline.sessions.tokens import most_tokens, request_tokens
 from pipeline.sessions.tools.desk import Desk, standing_offers
 from pipeline.sessions.tools.toolbox import Context, Tool, listed_tools
@@ -32,11 +33,11 @@ _NAMED = 5  # files in one message
 class Writer:
     """`write` may run on any thread."""
 
-    def __init__(self, questions: Questions) -> None:
-        self._questions, self._task = questions, questions.task
+    def __init__(self, questions: Questions, revision: Revision) -> None:
+        self._questions, self._task, self._revision = questions, questions.task, revision
         # Before the evidence is read: if a file is saved in between, the text is stale, not wrongly fresh.
         self._asked = questions.ask()
-        self._letters = Letters(questions)
+        self._letters = Letters(questions, revision)
         self._handover = Handover(questions.library.reads.engine.root, self._task)
 
     def estimate(self, choice: Choice) -> Usage:
@@ -132,7 +133,8 @@ class Writer:
         raise Fault("rejected", f"does not read pictures, and there is nothing else in {names}", VISION_HINT)
 
     def _seen(self, context: Context) -> Seen:
-        prompt, made = self._letters.dossier.prompt, self._handover.usable(context.made)
+        prompt = "\n".join((self._letters.dossier.prompt, *self._revision.requests))
+        made = self._handover.usable(context.made)
         return Seen(documents=context.shown, prompt=prompt, pictures=context.pictured, made=made)
 
     def _rules(self, letter: Letter, judge: Judge | None) -> Rules:
@@ -186,7 +188,7 @@ class Writer:
             made={name: lock.digest(data) for name, data in made.items()},
             fetched=self._handover.titles(text, context.fetched),
         )
-        return lock.Entry(text, record, made)
+        return self._revision.kept(lock.Entry(text, record, made), self._task.path)
 
     def _reads(self, letter: Letter) -> dict[str, str]:
         """The questions that the first message rests on."""

@@ -20,8 +20,9 @@ from pipeline.sessions.prompts import wording
 from pipeline.sessions.providers.protocol import Fault
 from pipeline.sessions.quoting import quote
 
-__all__ = ["Rules", "Seen", "checked", "citation_label"]
+__all__ = ["NOTHING_PASSED", "Rules", "Seen", "checked", "citation_label"]
 
+NOTHING_PASSED = "<!-- Nothing passed the checks. -->"
 _REPAIRS = 2
 _NAMED, _EXCERPT = 40, 300  # failing claims in one message, and characters of each
 _REVERSING = re.compile("[\u202d\u202e]")  # they show digits in another order than they are read in
@@ -62,7 +63,7 @@ def checked(
     counts["repairs"] = repairs
     counts["citations"] = sum(len(CITATION.findall(piece)) for part, piece in parts(text) if part == "prose")
     # A file with nothing in it would count as never written, and be paid for on every build.
-    return f"{text or '<!-- Nothing passed the checks. -->'}\n", counts
+    return f"{text or NOTHING_PASSED}\n", counts
 
 
 def _document(reply: str) -> str:
