@@ -46,7 +46,7 @@ class Library:
         self.many_tasks = len(self.recipe.sessions) > 1 or any(
             items[1:] for items in assignment.items.values()
         )
-        self._scope = assignment.name if assignment.recipe.exclude else ""
+        self._scope = assignment.name if self.recipe.exclude or self.recipe.wiki else ""
         self.absent = reads.ask(absent, assignment.name)  # sources that are not here, with their digests
         self._embeds = reads.ask(kept, assignment.name).embeds if self.absent else {}
         self._within: dict[str, tuple[str, ...]] = {}

@@ -25,13 +25,15 @@ class References:
         self._reads = Reads(rules.library.reads.engine)
         self._folder, self._shown, self._made = posixpath.dirname(rules.path), shown, made
         self._own = Page(rules.path, "", blocks)
+        # Its links may lead to pages that are yet to be written; writing back unlinks those that never are.
+        self._writes_back = rules.library.recipe.wiki is not None
 
     def faults(self, node: object) -> Iterator[str]:
         match node:
             case Link(target) | Image(target) | PageLink(target) if urls.is_address(target):
                 if not self._find(target) and not (urls.safe(target) and self._shown.has_address(target)):
                     yield f"the address {target} is in nothing that you were shown"
-            case PageLink(target) if not self._leads_somewhere(target):
+            case PageLink(target) if not self._writes_back and not self._leads_somewhere(target):
                 yield f'the link to "{target}" leads to no page or heading'
             case Image(target) if plain_name(target) not in self._made:
                 path = self._find(target) or self._find(target.partition("#")[0]) or target
