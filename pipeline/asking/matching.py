@@ -21,7 +21,7 @@ from pipeline.ingest.names import resolve, withheld
 from pipeline.ingest.search.finding import Search
 from pipeline.ingest.search.terms import COMMON, characters, terms
 from pipeline.recipe.conversations import today
-from pipeline.recipe.select import project_path
+from pipeline.recipe.select import Selecting, project_path, select
 from pipeline.recipe.selector_schema import Selector
 
 _CANDIDATES = 6
@@ -74,9 +74,23 @@ class Matcher:
 
     def phrase(self, phrase: Phrase, *, by_name: bool = False) -> Match:
         """With `by_name`, a part of a title, or words in the text, are not enough."""
+        match = self._meant(phrase, by_name)
+        if not (tags := phrase.marks.get("tagged")):
+            return match
+        tagged = set(self.selected(_tagged(tags).selectors))
+        if not (both := [path for path in self.selected(match.selectors) if path in tagged]):
+            raise Unclear(f'nothing of "{match.label}" is tagged {tags}')
+        return Match(f"{match.label} {tags}", tuple(Selector(path=path) for path in both), match.loose)
+
+    def selected(self, sources: tuple[Selector, ...], exclude: tuple[Selector, ...] = ()) -> tuple[str, ...]:
+        if exclude:  # to a build, one that matches nothing is worth only a warning
+            self.selected(exclude)
+        return self._reads.ask(select, Selecting(sources, exclude)).paths
+
+    def _meant(self, phrase: Phrase, by_name: bool) -> Match:
         if exact := phrase.exact:
             if exact.kind == "tag":
-                return Match(exact.text, tuple(Selector(tag=tag) for tag in exact.text.split()))
+                return _tagged(exact.text)
             return self.path(exact.text) if exact.kind == "path" else self._link(exact.text)
         pool = self._pool(phrase)
         if not phrase.words:
@@ -226,6 +240,10 @@ class Matcher:
         paths = dict.fromkeys((*spelt, *self._search.sources(words, _PASSAGES)))
         found = [allowed[path] for path in paths if path in allowed]
         return found or (list(allowed.values()) if len(allowed) <= _CANDIDATES else [])
+
+
+def _tagged(tags: str) -> Match:
+    return Match(tags, tuple(Selector(tag=tag) for tag in tags.split()))
 
 
 def _wants_several(phrase: Phrase) -> bool:

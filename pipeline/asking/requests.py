@@ -17,7 +17,6 @@ from pipeline.document.secrets import mask
 from pipeline.document.text import clean
 from pipeline.engine import Reads
 from pipeline.recipe.schema import Kind, Output, Recipe
-from pipeline.recipe.select import Selecting, select
 from pipeline.recipe.session_schema import Session
 from pipeline.sessions import skills
 
@@ -63,7 +62,7 @@ def understand(reads: Reads, request: Request) -> Asked:
     subject = subject_of(sentence, matcher, [matcher.path(it) for it in request.sources])
     chosen = _once(selector for match in subject.sources for selector in match.selectors)
     excluded = _once(selector for match in subject.excluded for selector in match.selectors)
-    paths = reads.ask(select, Selecting(chosen, excluded)).paths
+    paths = matcher.selected(chosen, excluded)
     usual: Kind = next((kind for kind, offer in OFFERS.items() if offer.skill == skill), "pdf")
     formats = _once([*pressed, *map(_format, sentence.formats)] or [usual])
     chats = all(it in directory.sources and directory.sources[it].kind == "conversation" for it in paths)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pipeline.asking.directory import Directory
 from pipeline.asking.vocabulary import FORMATS, TAGGED, WORDS
 
-_LINK = re.compile(r"\[\[([^\]|#]+)[^\]]*\]\]")
+_LINK = re.compile(r"\[\[([^\[\]|#]+)(?:[|#][^\[\]]*)?\]\]")
 _QUOTED = re.compile(r"[\"“《「`]([^\"”》」`]+)[\"”》」`]|(?<!\w)['‘]([^'’]+)['’](?!\w)")
 _PATH = re.compile(r"(?<![\w/:.])[\w.~*-]*(?:/[\w.*#/-]*[\w*/]|[\w*]\.[A-Za-z]{2,8}\b(?:#[\w-]+)?)", re.ASCII)
 _SUFFIX = re.compile(r"(?i)\.(?:md|txt|pdf|docx?|pptx?|xlsx?|csv|tsv|jsonl?|zip|html?|png|jpe?g)(?:#|$)")
@@ -92,7 +92,8 @@ def _names(text: str, directory: Directory) -> Iterator[Token]:
     for found in TAGGED.finditer(text):
         group = found.lastindex or 0
         others = re.findall(r"[\w/-]+", text[found.end(group) : found.end()]) if group == 1 else []
-        yield Token("tag", *found.span(), " ".join(it for it in (found[group], *others) if it != "or"))
+        kind = "tag" if found[0].startswith("#") else "tagged"
+        yield Token(kind, *found.span(), " ".join(it for it in (found[group], *others) if it != "or"))
     for found in _QUOTED.finditer(text):
         yield Token("word", *found.span(), found[1] or found[2])
     for start, end in directory.names_in(text):
@@ -143,10 +144,12 @@ def _phrases(tokens: Sequence[Token]) -> list[Phrase]:
     phrases = [Phrase("start")]
     for token in tokens:
         last, kind = phrases[-1], token.kind
-        if kind in ("path", "tag", "link"):
+        if kind == "tagged" and last.named and last.lead not in ("for", "aside"):
+            last.marks[kind] = token.text  # "the projects tagged urgent" are only some of either
+        elif kind in ("path", "tag", "tagged", "link"):
             if last.named:
                 phrases.append(Phrase(last.lead, "and" if last.exact else ""))
-            phrases[-1].exact = token
+            phrases[-1].exact = token._replace(kind="tag") if kind == "tagged" else token
         elif kind == "word":
             if last.exact:
                 phrases.append(Phrase("aside"))
@@ -172,7 +175,7 @@ def _phrases(tokens: Sequence[Token]) -> list[Phrase]:
 
 
 def _merged(phrases: list[Phrase]) -> list[Phrase]:
-    """ "The chat" and "about pricing" name one thing."""
+    """One thing is named by "the chat" and "about pricing"."""
     merged: list[Phrase] = []
     for phrase in phrases:
         last = merged[-1] if merged else None
