@@ -1,6 +1,5 @@
 """The `conversation` selector: which of some files' conversations have a title, an id, words or dates."""
 
-from datetime import UTC, datetime
 from unicodedata import normalize
 
 from msgspec import Struct
@@ -8,11 +7,11 @@ from msgspec import Struct
 from pipeline.diagnostics import Problem, nearest, problem
 from pipeline.document.anchors import file_of
 from pipeline.document.tree import Target
-from pipeline.engine import Reads, rule
+from pipeline.engine import Reads
 from pipeline.ingest.chats import archive, may_hold_chats
 from pipeline.ingest.chats.model import unpack
 from pipeline.ingest.pages import MARKDOWN, page, suffix
-from pipeline.recipe.days import is_relative, span
+from pipeline.recipe.recent import window
 from pipeline.recipe.selector_schema import Selector
 
 
@@ -22,16 +21,6 @@ class _Chat(Struct, frozen=True):
     title: str
     days: tuple[str, ...]
     text: bytes | str  # packed, if it is from an export
-
-
-@rule(outside=True)
-def today(reads: Reads, _: None) -> str:
-    return datetime.now(UTC).date().isoformat()
-
-
-@today.explainer
-def _day_changed(*_: object) -> str:
-    return "the date changed"
 
 
 def chosen(
@@ -63,10 +52,8 @@ def chosen(
             raise problem(selector.at, f'no conversation has the title "{selector.title}"', hint, "usage")
         chats = found
     if dated:
-        now = reads.ask(today, None) if is_relative(selector.since) or is_relative(selector.until) else ""
-        first = span(selector.since, now)[0] if selector.since else ""
-        last = span(selector.until, now)[1] if selector.until else "9999"
-        chats = [chat for chat in chats if any(first <= day <= last for day in chat.days)]
+        days = window(reads, selector)
+        chats = [chat for chat in chats if any(day in days for day in chat.days)]
     if selector.match and not (chats := [c for c in chats if _mentions(c, selector.match)]) and not dated:
         hint = "every word of it must be in the title or the messages"
         raise problem(selector.at, f'no conversation mentions "{selector.match}"', hint, "usage")

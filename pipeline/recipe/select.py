@@ -46,7 +46,8 @@ def select(reads: Reads, asked: Selecting) -> Selection:
         excluded.update(lost)
         try:
             found_now = _to_hide(reads, selector)
-            excluded.update(found_now, sources_in(reads, found_now))
+            inside = _in_time(reads, selector, sources_in(reads, found_now), hiding=True)
+            excluded.update(inside, () if selector.dated else found_now)
             picked[f"exclude {key_of(selector)}"] = ()
         except Problem as error:
             if lost or (gone and f"exclude {key_of(selector)}" in known):
@@ -65,7 +66,7 @@ def select(reads: Reads, asked: Selecting) -> Selection:
             paths |= dict.fromkeys(picked[key])
         except Problem as error:
             mistakes += error.diagnostics
-    if not paths and not mistakes and not any(each.since or each.until for each in asked.sources):
+    if not paths and not mistakes and not any(each.dated for each in asked.sources):
         hint = "all that it selects is excluded, empty, or marked draft, private or publish: false"
         mistakes.append(Diagnostic(asked.sources[0].at, "no source is left to use", hint, "usage"))
     if mistakes:
@@ -100,7 +101,7 @@ def _pick(
         if before is None or (before and not lost) or any(it.severity != "usage" for it in error.diagnostics):
             raise
         sources = []
-    found = _public(reads, selector, sources)
+    found = _in_time(reads, selector, _public(reads, selector, sources))
     if not lost:
         return tuple(found)
     both = dict.fromkeys((*lost, *found))
@@ -108,11 +109,19 @@ def _pick(
     return tuple(sorted(both, key=lambda path: order[file_of(path)]) if found else lost)
 
 
+def _in_time(reads: Reads, selector: Selector, sources: list[str], *, hiding: bool = False) -> list[str]:
+    if not selector.dated or selector.conversation:  # which has minded the dates already
+        return sources
+    from pipeline.recipe.recent import within
+
+    return within(reads, selector, sources, hiding=hiding)
+
+
 def _lost(selector: Selector, gone: dict[str, str]) -> list[str]:
     """The absent sources that an `exclude` names by their path or id."""
     if not gone or not (written := selector.path or selector.conversation):
         return []
-    if selector.title or selector.match or selector.since or selector.until:
+    if selector.title or selector.match or selector.dated:
         return []
     pattern = project_path(written)
     files = set(matching(set(map(file_of, gone)), [file_of(pattern)]))
@@ -138,7 +147,10 @@ def _matches(reads: Reads, selector: Selector, excluded: set[str], *, copies: bo
         from pipeline.recipe.searching import matches as found
 
         return found(reads, selector, excluded)
-    written = selector.path or selector.conversation
+    if not (written := selector.path or selector.conversation):
+        from pipeline.recipe.recent import pages_and_chats
+
+        return _reading_order(_without_subagents(tuple(pages_and_chats(reads))))
     pattern = project_path(written)
     if matches := reads.ask(_globbed, file_of(pattern)):
         if not selector.conversation and not conversation_in(pattern):
@@ -294,7 +306,7 @@ def _public(reads: Reads, selector: Selector, paths: list[str]) -> list[str]:
     pages = list(filter(is_page, paths))
     reads.prefetch(page, pages, "Reading")
     private = {path for path, found in zip(pages, reads.ask_all(head, pages), strict=True) if found.private}
-    if private and len(private) == len(paths):
+    if private and len(private) == len(paths) and not selector.dated:
         hint = "it is marked draft, private or publish: false"
         reads.warn(selector.at, f'"{selector.path}" selects only what is private, which is left out', hint)
     return [path for path in paths if path not in private]

@@ -28,13 +28,17 @@ class Selector(Struct, frozen=True, kw_only=True):
     limit: Annotated[int, Meta(ge=0)] = 0
     at: Place = NOWHERE
 
+    @property
+    def dated(self) -> bool:
+        return bool(self.since or self.until)
+
     def check(self) -> Mistakes:
         kinds = [kind for kind in ("path", "tag", "page", "search", "conversation") if getattr(self, kind)]
-        if not kinds:
+        if not kinds and not self.dated:
             yield (
                 "",
                 "this selector selects nothing",
-                "give a path, or one of: tag, page, search, conversation",
+                "give a path, or one of: tag, page, search, conversation, since",
             )
         elif len(kinds) > 1:
             yield kinds[1], f'"{kinds[0]}" and "{kinds[1]}" are in one selector', "start each with its own -"
@@ -42,24 +46,25 @@ class Selector(Struct, frozen=True, kw_only=True):
             yield "depth", '"depth" goes only with "page"', "write {page: NAME, depth: 1}"
         if self.limit and not self.search:
             yield "limit", '"limit" goes only with "search"', "write {search: TEXT, limit: 20}"
-        for key in ("title", "id", "match", "since", "until"):
+        for key in ("title", "id", "match"):
             if getattr(self, key) and not self.conversation:
                 yield (
                     key,
                     f'"{key}" goes only with "conversation"',
                     f"write {{conversation: PATH, {key}: ...}}",
                 )
-        if self.since or self.until:
+        if self.dated:
             yield from self._check_days()
 
     def _check_days(self) -> Mistakes:
         from pipeline.recipe.days import is_relative, span
 
         days = {}
+        both_relative = is_relative(self.since) and is_relative(self.until)
         for key, written in (("since", self.since), ("until", self.until)):
             try:
-                if written and not is_relative(written):
-                    days[key] = span(written, "")
+                if both_relative or (written and not is_relative(written)):
+                    days[key] = span(written, "2000-01-01")  # any day will do to compare the two
             except ValueError as error:
                 yield key, str(error), "write it as 2026-09-01, 1 Sep 2026, or 7 days"
         if len(days) == 2 and days["since"][0] > days["until"][1]:
