@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from pipeline.diagnostics import Problem, nearest, problem
 from pipeline.document.anchors import file_of
-from pipeline.document.tree import Target
 from pipeline.engine import Reads
 from pipeline.ingest.chats import archive, may_hold_chats
 from pipeline.ingest.chats.model import unpack
-from pipeline.ingest.pages import MARKDOWN, page, suffix
+from pipeline.ingest.pages import page
 from pipeline.recipe.recent import window
 from pipeline.recipe.selector_schema import Selector
+from pipeline.recipe.transcripts import transcript
 
 
 class _Chat(Struct, frozen=True):
@@ -73,17 +73,12 @@ def _chats(reads: Reads, path: str) -> list[_Chat]:
             _Chat(source, entry.id, entry.title, entry.days, thread)
             for source, entry, thread in zip(found.sources(path), found.entries, found.threads, strict=True)
         ]
-    if (
-        suffix(path) not in (*MARKDOWN, ".txt")
-        or Target(f"{path}#message=1") not in (parsed := reads.ask(page, path)).blocks
-    ):
+    if not (saved := reads.ask(transcript, path)):
         return []
     from pipeline.document.write import to_markdown
-    from pipeline.recipe.days import day_in
 
-    known = dict(parsed.properties)
-    days = day_in(known.get("date", ""), known.get("created", ""), path)
-    return [_Chat(path, known.get("id", path), parsed.title, days, to_markdown(parsed.blocks))]
+    parsed = reads.ask(page, path)
+    return [_Chat(path, saved.id, parsed.title, saved.days, to_markdown(parsed.blocks))]
 
 
 def _folded(text: str) -> str:

@@ -17,6 +17,7 @@ from pipeline.ingest import chats
 from pipeline.ingest.pages import MARKDOWN, PICTURES, head, page, readable, sources_in, suffix
 from pipeline.recipe.kept import absent, kept, key_of
 from pipeline.recipe.selector_schema import Selector
+from pipeline.recipe.written import EVERY_RECIPE, unread
 
 _OPENING_PAGES = ("index", "readme", "_index")
 _NO_LIMIT = 10**9
@@ -38,7 +39,7 @@ class Selection(Struct, frozen=True):
 @rule(quiet=True)
 def select(reads: Reads, asked: Selecting) -> Selection:
     """Every selector that matches nothing is reported, not only the first."""
-    excluded: set[str] = set()
+    excluded = set(reads.ask(unread, asked.recipe))
     gone, known = reads.ask(absent, asked.recipe), reads.ask(kept, asked.recipe).selected
     picked: dict[str, tuple[str, ...]] = {}
     for selector in asked.exclude:
@@ -244,7 +245,7 @@ def _neighbourhood(reads: Reads, selector: Selector, excluded: set[str]) -> list
         raise problem(selector.at, f'no page named "{name}"', hint, "usage")
     found, edge = {start: None}, [start]
     for _ in range(min(selector.depth, len(pages))):
-        visited = reads.ask_all(linked, [Linking(path) for path in edge if path not in excluded])
+        visited = reads.ask_all(linked, [Linking(it, EVERY_RECIPE) for it in edge if it not in excluded])
         anchors = (anchor for each in visited for anchor in each.links)
         targets = dict.fromkeys(link if link in pages else link.rpartition("#")[0] for link in anchors)
         edge = [path for path in targets if path in pages and path not in found]
@@ -267,7 +268,8 @@ def _without_private_attachments(reads: Reads, matches: list[str], excluded: set
         text = normalize("NFC", unquote("\n".join(texts))).casefold()
         return {path for path in files if posixpath.basename(path).casefold() in text}
 
-    if hidden := mentioned(loose, [*private, *filter(is_page, excluded)]):
+    theirs = excluded.difference(reads.ask(unread, EVERY_RECIPE))
+    if hidden := mentioned(loose, [*private, *filter(is_page, theirs)]):
         hidden -= mentioned(hidden, [path for path in pages if path not in private])
     for path in sorted(hidden):
         hint = "to publish it, name it under `sources:`"
