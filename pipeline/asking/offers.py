@@ -13,7 +13,7 @@ from pipeline.recipe.schema import Kind
 from pipeline.recipe.select import Selecting, is_page, select
 from pipeline.recipe.selector_schema import Selector
 from pipeline.recipe.transcripts import transcript
-from pipeline.sessions.skills import Origin, _found
+from pipeline.sessions.skills import Origin, catalogue
 
 
 class Source(Struct, frozen=True):
@@ -60,7 +60,7 @@ SKILL_PREFIX = "skill:"
 def commands(reads: Reads, include_user_global: bool = False) -> list[Command]:
     """The formats, then the skills."""
     found = [Command(offer.slugs[0], offer.name, offer.description, "builtin") for offer in OFFERS.values()]
-    for skill in reads.ask(_found, include_user_global).offered():
+    for skill in catalogue(reads, with_global=include_user_global).offered():
         slug = SKILL_PREFIX * (skill.name.casefold() in FORMAT_SLUGS) + skill.name
         found.append(
             Command(slug, skill.name, skill.description, skill.origin, f"{skill.folder}/{skill.main}")

@@ -112,7 +112,7 @@ def _commands(reads: Reads, line: str, global_skills: bool) -> tuple[list[Kind],
     """The formats and the skill that a line opens with, and the rest of it."""
     formats, skill = [], ""
     while found := _COMMAND.match(line):
-        known = reads.ask(skills._found, True) if global_skills else skills.catalogue(reads)
+        known = skills.catalogue(reads, with_global=global_skills or None)
         names = {it.name.casefold(): it.name for it in (*known.hidden, *known.skills)}
         usable = {it.name.casefold() for it in known.offered()}
         slug, line = found[1].casefold(), line[found.end() :]
