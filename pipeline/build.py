@@ -9,6 +9,7 @@ from pipeline.options import Options
 from pipeline.publish.outputs import Outputs
 from pipeline.recipe.load import recipe_files
 from pipeline.recipe.schema import Recipe
+from pipeline.stages.changes import lock_as_found, tell
 from pipeline.stages.deliver import deliver, foresee_delivery
 from pipeline.stages.gallery import ShownRun, show
 from pipeline.stages.prepare import prepare, read_recipes, read_settings
@@ -31,6 +32,7 @@ def build(
     """
     with engine.session(listener.waiting, keep=not options.dry_run) as reads:
         run = ShownRun(reads, options, listener)
+        lock = lock_as_found(run)
         with run.attempt(""):
             settings = read_settings(reads)
             outputs = Outputs(engine.root / "outputs", engine.folder)
@@ -49,4 +51,5 @@ def build(
         if out is None and not options.dry_run:
             with run.attempt(""):
                 show(run, engine.root / "outputs", wanted if isinstance(wanted, dict) else ())
+                tell(run, engine.root / "outputs", lock, wanted if isinstance(wanted, dict) else {})
         return run.finish()

@@ -26,5 +26,10 @@ def run_build(
     first_look = options.dry_run and not (root / ".wikibake").exists()
     with engine_for(root, console, jobs, leave_no_cache=visiting or first_look) as engine:
         result = build(engine, wanted, options, console, out)
-    print(as_json(result) if json else "\n".join(summary(result, options)))
+        packed = ""
+        if options.archive and not options.dry_run:
+            from pipeline.stages.archive import archive
+
+            packed = archive(engine, result, options, console)
+    print(as_json(result, packed) if json else "\n".join(summary(result, options, packed)))
     return result.status

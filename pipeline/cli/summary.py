@@ -8,7 +8,7 @@ from pipeline.sessions.model import Spent
 from pipeline.stages.run import Result
 
 
-def summary(result: Result, options: Options) -> list[str]:
+def summary(result: Result, options: Options, archive: str = "") -> list[str]:
     lines = []
     for recipe, sections in result.sessions.items():
         for section in sections:
@@ -18,6 +18,7 @@ def summary(result: Result, options: Options) -> list[str]:
     for made in result.outputs:
         if made.state != "fresh":
             lines.append(f"{made.state} {made.path}" + (f": {made.reason}" if made.reason else ""))
+    lines += [f"archived {archive}"] if archive else []
     changed = sum(made.state != "fresh" for made in result.outputs)
     fresh = len(result.outputs) - changed
     parts = [f"{count(changed, 'output')} {'to build' if options.dry_run else 'built'}"] if changed else []
@@ -50,7 +51,7 @@ def _spent(result: Result) -> Spent:
     return sum((section.spent for sections in result.sessions.values() for section in sections), Spent())
 
 
-def as_json(result: Result) -> str:
+def as_json(result: Result, archive: str = "") -> str:
     sessions = [
         {"recipe": recipe}
         | {key: it for key, it in msgspec.structs.asdict(section).items() if key != "inputs"}
@@ -73,5 +74,5 @@ def as_json(result: Result) -> str:
         "sessions": sessions,
         "spent": _spent(result),
         "diagnostics": diagnostics,
-    }
+    } | ({"archive": archive} if archive else {})
     return msgspec.json.format(msgspec.json.encode(whole)).decode()

@@ -65,7 +65,7 @@ def outcome(engine):
     assert result.status == 0, result.diagnostics
     outputs = engine.root / "outputs"
     files = {path.relative_to(outputs): path.read_bytes() for path in outputs.rglob("*") if path.is_file()}
-    del files[Path("index.html")]  # the gallery tells why each file was made, which depends on history
+    del files[Path("index.html")], files[Path("changes.md")]  # they tell of history, and so depend on it
     return files, set(result.diagnostics)
 
 

@@ -1,0 +1,174 @@
+"""After a build: tell a reader what it changed, in outputs/changes.md and in GitHub's job summary."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from pipeline.atomic import write_atomically
+from pipeline.diagnostics import Diagnostic, Place, Problem, count
+from pipeline.publish import manifest
+from pipeline.publish.changes import NAME, Changes, Text, to_markdown
+from pipeline.recipe import load
+from pipeline.recipe.schema import Recipe
+from pipeline.recipe.select import Selecting, select
+from pipeline.sessions.model import Assignment, Spent
+from pipeline.stages.discreet import Discretion
+from pipeline.stages.gallery import ShownRun
+from pipeline.stages.plan import Target, plan
+
+_WITHDRAWN = re.compile(r"(?:^|(?<= is stale: ))(?!.* is stale: ).+?(?= is private now)")
+_Rows = tuple[tuple[str, str], ...]
+
+
+class _Told(Struct, frozen=True):
+    """Kept in the cache: enough about the last report to know when it no longer holds."""
+
+    problems: _Rows = ()
+    quoted: dict[str, tuple[str, ...]] = {}  # by recipe, the sources behind its sentences
+
+
+def lock_as_found(run: ShownRun) -> dict[str, bytes]:
+    """The texts and records that this build might replace."""
+    if run.options.locked or run.options.dry_run:
+        return {}
+    found, root = {}, run.reads.engine.root
+    for folder, _, names in os.walk(root / "lock"):
+        prefix = Path(folder).relative_to(root).as_posix()
+        for name in (name for name in names if name.endswith((".md", ".json"))):
+            with suppress(OSError):  # reported by its session
+                found[f"{prefix}/{name}"] = Path(folder, name).read_bytes()
+    return found
+
+
+def tell(run: ShownRun, folder: Path, lock: dict[str, bytes], unsaved: dict[str, Recipe]) -> None:
+    """A build that did nothing, and met nothing new, leaves the last report where it is."""
+    if not folder.is_dir():  # no project at all
+        return
+    store, artifacts = run.reads.engine.store, manifest.read(folder).artifacts
+    sections = [each for sections in run.result.sessions.values() for each in sections]
+    published = [each.path for artifact in (*artifacts, *run.earlier) for each in artifact.inputs]
+    discretion = Discretion(run.reads, [*published, *(path for each in sections for path in each.inputs)])
+    texts, quoted = _texts(run, lock, unsaved, discretion)
+    documents, rebuilt = _documents(run, artifacts, texts, discretion)
+    spent = sum((each.spent for each in sections), Spent())
+    changes = Changes(
+        when=manifest.timestamp(None),
+        cost=f"{spent} in {count(spent.calls, 'call')}" if spent.calls else "nothing",
+        problems=tuple(dict.fromkeys(_problems(run, discretion))),
+        documents=documents,
+        rebuilt=rebuilt,
+        texts=tuple(texts.values()),
+    )
+    report = to_markdown(changes).encode()
+    if documents or rebuilt or spent.calls or texts or not _holds(run, folder, changes.problems):
+        write_atomically(folder / NAME, report)
+        store.save(NAME, msgspec.msgpack.encode(_Told(changes.problems, quoted)))
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with Path(summary).open("ab") as file:
+                file.write(report + b"\n")
+        except OSError as error:
+            message = f"the job summary cannot be written: {error.strerror}"
+            run.report("", [Diagnostic(Place(), message, "check GITHUB_STEP_SUMMARY", "note")])
+
+
+def _holds(run: ShownRun, folder: Path, problems: _Rows) -> bool:
+    if not (folder / NAME).is_file() or (data := run.reads.engine.store.load(NAME)) is None:
+        return False
+    told = msgspec.msgpack.decode(data, type=_Told)
+    return told.problems == problems and not any(
+        any(map(_withdrawal(run, recipe), paths)) for recipe, paths in told.quoted.items()
+    )
+
+
+def _withdrawal(run: ShownRun, name: str, unsaved: Recipe | None = None) -> Callable[[str], bool]:
+    """Tells a source that is still there, but is private now or has left the recipe.
+
+    One that has only grown too old for its `since` is as public as it was.
+    """
+    from pipeline.sessions.library import Library
+
+    reads = run.reads
+    with suppress(Problem):
+        if recipe := unsaved or next(
+            (reads.ask(load.recipe, path) for path in load.recipe_files(reads).get(name, ())), None
+        ):
+            ever = tuple(
+                msgspec.structs.replace(it, since="1000", until="") if it.dated else it
+                for it in recipe.sources
+            )
+            paths = reads.ask(select, Selecting(ever, recipe.exclude, name)).paths
+            library = Library(reads, Assignment(name, recipe, paths, {}))
+            return cache(lambda path: library.withdrawn([path]) is not None)
+    return lambda _: True
+
+
+def _texts(
+    run: ShownRun, lock: dict[str, bytes], unsaved: dict[str, Recipe], discretion: Discretion
+) -> tuple[dict[str, Text], dict[str, tuple[str, ...]]]:
+    """By path in lock/; and what they quote."""
+    texts, quoted = {}, {}
+    for recipe, sections in run.result.sessions.items():
+        if written := [each for each in sections if each.state == "written"]:
+            from pipeline.stages.changes_text import Comparison
+
+            comparison = Comparison(run.reads, recipe, lock, _withdrawal(run, recipe, unsaved.get(recipe)))
+            for each in written:
+                texts[each.path] = comparison.text(each, _unnamed(discretion.reason(each.reason)))
+            if recipe not in unsaved:
+                quoted[recipe] = tuple(sorted(comparison.quoted))
+    return texts, quoted
+
+
+def _documents(
+    run: ShownRun, artifacts: tuple[manifest.Artifact, ...], texts: dict[str, Text], discretion: Discretion
+) -> tuple[_Rows, _Rows]:
+    """Those that changed; and those of which, as in a new checkout, nothing says that they did."""
+    before = {(each.recipe, each.kind): each for each in run.earlier}
+    reasons = {(each.recipe, each.format): each.reason for each in run.result.outputs}
+    changed, rebuilt = [], []
+    for artifact in artifacts:
+        old = before.pop(key := (artifact.recipe, artifact.kind), None)
+        if key not in reasons or (old and old.files == artifact.files):
+            continue
+        name = f"{artifact.recipe}/{artifact.primary_file}"
+        held = [texts[path] for path in _parts(run, artifact) if path in texts]
+        if altered := [text for text in held if text.added or text.removed or text.withheld]:
+            changed.append((name, "; ".join(dict.fromkeys(it for text in altered for it in text.causes))))
+        elif old:
+            changed.append((name, discretion.reason(reasons[key]) or "it was made again"))
+        else:
+            rebuilt.append((name, "its text is the lock's" if artifact.sessions else "from its sources"))
+    changed += [(f"{each.recipe}/{each.primary_file}", "removed") for each in before.values()]
+    return tuple(changed), tuple(rebuilt)
+
+
+def _parts(run: ShownRun, artifact: manifest.Artifact) -> Iterator[str]:
+    """Not its inputs: an output with `from` holds only some of its recipe's texts."""
+    return (part.path for part in run.reads.ask(plan, Target(artifact.recipe, artifact.kind)).parts)
+
+
+def _problems(run: ShownRun, discretion: Discretion) -> Iterator[tuple[str, str]]:
+    for found in run.result.diagnostics:
+        if found.severity == "usage" and not found.at.path:  # a mistake on the command line
+            continue
+        if found.severity in ("error", "usage") or (found.severity == "warning" and run.options.strict):
+            label = "Failed"
+        elif found.severity == "waiting":
+            label = "Waiting"
+        elif found.severity == "warning" and " is stale: " in found.message:
+            label = "Stale"
+        else:
+            continue
+        notice = discretion.notice(found)
+        yield label, str(Diagnostic(Place(notice.path, notice.line), _unnamed(notice.message)))
+
+
+def _unnamed(message: str) -> str:
+    return _WITHDRAWN.sub("a source", message, count=1)
