@@ -20,7 +20,7 @@ from pipeline.engine.files import listing
 from pipeline.ingest.names import resolve, withheld
 from pipeline.ingest.search.finding import Search
 from pipeline.ingest.search.terms import COMMON, characters, terms
-from pipeline.recipe.conversations import today
+from pipeline.recipe.history import today
 from pipeline.recipe.select import Selecting, project_path, select
 from pipeline.recipe.selector_schema import Selector
 
