@@ -71,10 +71,11 @@ def _parts(event: Event, tools: dict[str, str]) -> Iterator[tuple[str, str]]:
                 )
                 pictures = "".join(f"[picture: {picture}]\n" for picture in said.pictures)
                 yield result if said.call else said.role, pictures + said.text
-        case Replied(model, text, reasoning, calls, stop, usage, replayed):
+        case Replied(model, text, reasoning, calls, stop, usage, replayed, batch):
             if reasoning:
                 yield f"reasoning of {model}", reasoning
             notes = [f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"]
+            notes += [f"in batch {batch} at half price"] if batch else []
             notes += ["replayed at no cost" if replayed else f"at {event.seconds:.1f} s"]
             yield ", ".join([f"reply from {model}", *notes, *([] if stop == "done" else [stop])]), text
             yield from ((f"call to {call.name} [{call.id}]", call.arguments) for call in calls)

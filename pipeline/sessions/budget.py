@@ -2,22 +2,23 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import floor, inf
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pipeline.diagnostics import NOWHERE, Diagnostic, Place, count
 from pipeline.recipe.schema import Settings
-from pipeline.recipe.session_schema import Budget
+from pipeline.recipe.session_schema import Budget, Price
 from pipeline.sessions.choice import Choice
 from pipeline.sessions.model import Halt, Spent, money
-from pipeline.sessions.providers.protocol import Request, Usage
+from pipeline.sessions.providers.protocol import Reply, Request, Usage
 from pipeline.sessions.tasks import Task
-from pipeline.sessions.tokens import request_tokens
+from pipeline.sessions.tokens import message_tokens, request_tokens
 
 Limit = Literal["turns", "tokens", "dollars"]
 
@@ -30,6 +31,21 @@ def cost(choice: Choice, usage: Usage, *, calls: int = 1, estimated: bool = Fals
     dollars = choice.dollars(usage.input_tokens, usage.output_tokens)
     unpriced = usage.input_tokens + usage.output_tokens if dollars is None else 0
     return Spent(calls, usage.input_tokens, usage.output_tokens, dollars, unpriced, estimated)
+
+
+def measured(choice: Choice, reply: Reply, prompt: int) -> tuple[Reply, Spent]:
+    """A server that counts nothing is not free. `prompt` is our own count."""
+    used = reply.usage
+    usage = Usage(used.input_tokens or prompt, used.output_tokens or message_tokens(reply))
+    return replace(reply, usage=usage), cost(choice, usage, estimated=usage != used)
+
+
+def half_price(choice: Choice) -> Choice:
+    """As a batch is charged."""
+    if (price := choice.model.price) is None:
+        return choice
+    half = Price(input=price.input / 2, output=price.output / 2)
+    return replace(choice, model=replace(choice.model, price=half))
 
 
 def _amounts(spent: Spent) -> dict[Limit, float]:
@@ -131,6 +147,9 @@ class Ledger:
 
     def __init__(self, settings: Settings) -> None:
         self.build = build_account(settings)
+        self._pledges: dict[str, Spent] = {}  # by session, the most that its call in a batch can cost
+        self._pledged = Spent()  # their sum
+        self.outstanding = Spent()  # and those in earlier builds' batches, which limit only further ones
         self._held: list[Spent] = []
         self._changed = threading.Condition()
         self._hidden: dict[str, int] = defaultdict(int)  # by model, the most tokens that we did not foresee
@@ -144,7 +163,7 @@ class Ledger:
                 prompt = counted + self._hidden[choice.label]
                 own, shared = (
                     (*session.room(choice, prompt, Spent()), session),
-                    (*self.build.room(choice, prompt, sum(self._held, Spent())), self.build),
+                    (*self.build.room(choice, prompt, sum(self._held, self._pledged)), self.build),
                 )
                 if not self._held or shared[0] >= min(own[0], request.max_tokens):
                     break
@@ -161,6 +180,31 @@ class Ledger:
             with self._changed:
                 self._held.remove(held)
                 self._changed.notify_all()
+
+    def pledge(self, path: str, session: Account, choice: Choice, request: Request) -> tuple[Grant, Spent]:
+        """Leave for a call in a batch, and the most that it can cost, which stays set aside. Raises Halt."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._held)
+            prompt = request_tokens(request)
+            wanted = min(request.max_tokens, session.room(choice, prompt, Spent())[0])
+            aside = self._pledged + self.outstanding
+            room, limit = self.build.room(choice, prompt, aside)
+            if aside.calls and room < wanted:
+                message = (
+                    f"some sessions wait for a later batch: this one may use all of the build's budget of "
+                    f"{_worded(limit, self.build.limits[limit])}"
+                )
+                hint = "build again when it has ended, or raise `budget` in wikibake.yaml"
+                raise Halt(Diagnostic(self.build.at, message, hint, "waiting"))
+            with self.granted(session, choice, request) as grant:
+                most = self._pledges[path] = cost(choice, Usage(grant.prompt, grant.max_tokens))
+                self._pledged += most
+        return grant, most
+
+    def release(self, paths: Collection[str]) -> None:
+        """The calls of these sessions were not submitted after all."""
+        self._pledges = {path: most for path, most in self._pledges.items() if path not in paths}
+        self._pledged = sum(self._pledges.values(), Spent())
 
     def charge(self, choice: Choice, grant: Grant, spent: Spent) -> None:
         """While the grant is still held."""

@@ -46,6 +46,13 @@ def choose(session: Session, recipe: Recipe, settings: Settings, options: Option
     return (Choice("local", _filled(Model(api="local", name=LOCAL_REPOSITORY)), named=False),)
 
 
+def labelled(label: str, settings: Settings) -> Choice:
+    """The model that lock/ knows by this label, as the settings now describe it."""
+    own = (name for name in settings.models if label.startswith(f"{name}:"))
+    name = next(own, label)
+    return _priced(_resolve(name, settings, NOWHERE), name, settings)
+
+
 def _priced(choice: Choice, name: str, settings: Settings) -> Choice:
     names = (name, choice.label, choice.model.name)
     price = choice.model.price or next(filter(None, map(settings.prices.get, names)), None)

@@ -25,9 +25,10 @@ VERSION = 1
 _STEADY_TOOLS = (*STANDING_TOOLS, "ask_user")
 
 
-class _Paid(Struct, frozen=True):
+class Paid(Struct, frozen=True, omit_defaults=True):
     model: str
     reply: Reply
+    batch: str = ""  # the id of the batch that it came in
 
 
 class _Kept(Struct, frozen=True, kw_only=True):
@@ -35,7 +36,7 @@ class _Kept(Struct, frozen=True, kw_only=True):
     basis: str = ""
     earlier: tuple[str, ...] = ()
     spent: Spent = Spent()
-    replies: dict[str, _Paid] = {}
+    replies: dict[str, Paid] = {}
 
 
 class _Versioned(Struct):
@@ -58,7 +59,7 @@ class Journal:
         # Over all the builds that have tried it.
         self.spent = max((kept.spent for kept in found), key=lambda spent: spent.tokens, default=Spent())
         self._replies = {key: paid for kept in found for key, paid in kept.replies.items()}
-        self._used: dict[str, _Paid] = {}
+        self._used: dict[str, Paid] = {}
         self._repeats: Counter[str] = Counter()
 
     def key(self, model: str, request: Request) -> str:
@@ -75,22 +76,25 @@ class Journal:
         self._repeats[digest] += 1
         return f"{digest}-{self._repeats[digest]}"
 
-    def replay(self, key: str) -> Reply | None:
+    def replay(self, key: str) -> Paid | None:
         if paid := self._replies.get(key):
             self._used[key] = paid
-        return paid.reply if paid else None
+        return paid
 
-    def keep(self, key: str, model: str, reply: Reply) -> None:
-        self._replies[key] = self._used[key] = _Paid(model, reply)
+    def keep(self, key: str, paid: Paid) -> None:
+        self._replies[key] = self._used[key] = paid
         self.save()
 
     def save(self) -> None:
         if self.spent.tokens:
-            self._write(self._local, self._replies)
+            # A batch is collected by a checkout that may not be there for the next build.
+            batched = any(paid.batch for paid in self._replies.values())
+            self._write(self._parked if batched else self._local, self._replies)
 
     def park(self) -> None:
         """Move it to lock/, for a wait that may outlast this checkout."""
-        self._write(self._parked, self._used)
+        if self.spent.tokens:
+            self._write(self._parked, self._used)
         self._local.unlink(missing_ok=True)
 
     def forget_replies(self) -> None:
@@ -104,7 +108,7 @@ class Journal:
         self._parked.unlink(missing_ok=True)
         self._local.unlink(missing_ok=True)
 
-    def _write(self, file: Path, replies: dict[str, _Paid]) -> None:
+    def _write(self, file: Path, replies: dict[str, Paid]) -> None:
         kept = _Kept(
             version=VERSION, basis=self._basis, earlier=self.earlier, spent=self.spent, replies=replies
         )

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,16 +13,18 @@ from pipeline.listener import Activity, Ending, Step
 from pipeline.options import Options
 from pipeline.recipe.schema import Settings
 from pipeline.sessions import lock, trace
-from pipeline.sessions.budget import Ledger, cost, session_account
+from pipeline.sessions.budget import Ledger, cost, half_price, measured, session_account
 from pipeline.sessions.choice import Choice
 from pipeline.sessions.interview import Interview
-from pipeline.sessions.journal import Journal
+from pipeline.sessions.journal import Journal, Paid
 from pipeline.sessions.keys import Keys
 from pipeline.sessions.model import Halt, Spent
 from pipeline.sessions.providers.protocol import Fault, Provider, Reply, Request, Usage
 from pipeline.sessions.switchboard import Switchboard
 from pipeline.sessions.tasks import Task
-from pipeline.sessions.tokens import message_tokens
+
+if TYPE_CHECKING:
+    from pipeline.sessions.batches.tray import Tray
 
 
 class Line:
@@ -36,10 +39,15 @@ class Line:
         settings: Settings,
         options: Options,
         asked: Mapping[str, str],
+        tray: "Tray | None" = None,
     ) -> None:
         self.task, self.settings, self.options = task, settings, options
         self.listener, self.ailing, self.stopping = board.listener, board.ailing, board.stopping
-        self.toolless = board.toolless
+        self.toolless, self.tray = board.toolless, tray
+        if (
+            tray and tray.models
+        ):  # what befalls other sessions must not turn it from the calls that it has out
+            self.ailing, self.toolless = set(), set()
         self.spent = Spent()  # in this build
         self.interview = Interview(engine.root, task, board.listener)
         basis = lock.digest(str(sorted(pair for pair in asked.items() if pair[0] != "answers")))
@@ -69,7 +77,8 @@ class Line:
         task, now = self.task, time.strftime("%Y-%m-%dT%H:%M:%S%z")
         self._trace.add(trace.Started(f"{task.recipe}/{task.session.id}", task.item, reason, now))
         self._tell("started", detail=reason)
-        paid = [choice for choice in choices if choice.label in self.journal.models][-1:]
+        used = self.journal.models | (self.tray.models if self.tray else set())
+        paid = [choice for choice in choices if choice.label in used][-1:]
         return (*paid, *(choice for choice in choices if choice not in paid))
 
     def call(self, choice: Choice, request: Request) -> Reply:
@@ -77,12 +86,14 @@ class Line:
         request = self._keys.request(request)
         key = self.journal.key(choice.label, request)
         self._trace.sent(choice.label, request)
-        if reply := self.journal.replay(key):
-            self._account.spent += cost(choice, reply.usage)
-            self._trace.replied(choice.label, request, reply, replayed=True)
+        if paid := self.journal.replay(key):
+            self._account.spent += cost(half_price(choice) if paid.batch else choice, paid.reply.usage)
+            self._trace.replied(choice.label, request, paid.reply, replayed=True, batch=paid.batch)
+            if self.tray:
+                self.tray.replayed(key)
         else:
-            reply = self._pay(choice, request)
-            self.journal.keep(key, choice.label, reply)
+            self.journal.keep(key, paid := self._pay(choice, key, request))
+        reply = paid.reply
         self._resumable = bool(reply.calls and request.tools) and reply.stop != "refused"
         self._tell("replied", choice.label)
         for call in reply.calls:
@@ -98,6 +109,10 @@ class Line:
 
     def end(self, state: Ending, message: str = "", *, resumable: bool = False) -> None:
         message = self._keys.text(message)
+        if self.tray:
+            unused = self.tray.close(written=state == "written", resumes=state == "waiting" or resumable)
+            self.journal.spent += unused
+            self.spent += unused
         self._trace.add(trace.Ended(state, message, self.spent))
         self._tell(state, detail=message)
         if state == "written":
@@ -109,9 +124,11 @@ class Line:
         else:
             self.journal.forget_replies()
 
-    def _pay(self, choice: Choice, request: Request) -> Reply:
+    def _pay(self, choice: Choice, key: str, request: Request) -> Paid:
         try:
-            return self._board.call(choice, request, partial(self._try, choice))
+            if self.tray and (paid := self._by_batch(self.tray, choice, key, request)):
+                return paid
+            return Paid(choice.label, self._board.call(choice, request, partial(self._try, choice)))
         except Fault as fault:
             if fault is not self._traced:
                 self._trace.add(trace.Failed(choice.label, fault.message))
@@ -123,6 +140,24 @@ class Line:
             self._resumable = True
             raise
 
+    def _by_batch(self, tray: "Tray", choice: Choice, key: str, request: Request) -> Paid | None:
+        """None if the call is to be made at once."""
+        if call := tray.returned(key):
+            self._count(call.spent)  # not against this build's budget: the one that sent it set that aside
+            if reply := tray.take(key, request):
+                self._trace.replied(choice.label, request, reply, replayed=False, batch=call.batch)
+                return Paid(choice.label, reply, call.batch)
+            if call.failure:
+                self._trace.add(trace.Failed(choice.label, call.failure.message))
+                self._tell("failed try", choice.label, call.failure.message)
+        tray.queue(choice, key, request, self._ledger, self._account)
+        return None
+
+    def _count(self, spent: Spent) -> None:
+        self._account.spent += spent
+        self.journal.spent += spent
+        self.spent += spent
+
     def _try(self, choice: Choice, provider: Provider, request: Request) -> Reply:
         with self._ledger.granted(self._account, choice, request) as grant:
             if self.stopping.is_set():  # while it waited for the grant
@@ -131,10 +166,7 @@ class Line:
             spent = Spent()
             try:
                 reply = self._keys.reply(provider.complete(replace(request, max_tokens=grant.max_tokens)))
-                # A server that counts nothing is not free.
-                used = reply.usage
-                usage = Usage(used.input_tokens or grant.prompt, used.output_tokens or message_tokens(reply))
-                spent = cost(choice, usage, estimated=usage != used)
+                reply, spent = measured(choice, reply, grant.prompt)
             except Fault as fault:
                 if fault.billed:
                     spent = cost(choice, Usage(grant.prompt, 0), calls=0, estimated=True)
@@ -144,13 +176,9 @@ class Line:
                 raise
             finally:
                 self._ledger.charge(choice, grant, spent)
-                self._account.spent += spent
-                self.journal.spent += spent
-                self.spent += spent
-        reply = replace(reply, usage=usage)
+                self._count(spent)
         self._trace.replied(choice.label, request, reply, replayed=False)
-        # Words can be continued; half a thought or half a tool call cannot.
-        if grant.short and reply.stop == "cut off" and (reply.calls or not reply.text.strip()):
+        if grant.short and reply.broken:
             raise grant.short
         return reply
 

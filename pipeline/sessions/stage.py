@@ -13,6 +13,7 @@ from pipeline.engine import Reads
 from pipeline.listener import Ending, Listener
 from pipeline.options import Options
 from pipeline.recipe.schema import Settings
+from pipeline.sessions import batches
 from pipeline.sessions.choice import Choice, choose
 from pipeline.sessions.findings import findings
 from pipeline.sessions.library import Library
@@ -25,6 +26,8 @@ from pipeline.sessions.verdict import judge
 from pipeline.sessions.workers import Workers, interrupted_by_sigterm
 
 if TYPE_CHECKING:
+    from pipeline.sessions.batches.courier import Courier
+    from pipeline.sessions.batches.tray import Tray
     from pipeline.sessions.budget import Ledger
     from pipeline.sessions.line import Line
     from pipeline.sessions.switchboard import Switchboard
@@ -63,7 +66,10 @@ def write(
     if spent.tokens:
         stage.ledger.build.spent += spent
     with interrupted_by_sigterm():
-        stage.run()
+        if batches.concern(stage.root, options):
+            stage.run_with_batches()
+        else:
+            stage.run()
     return {assignment.name: stage.written(assignment) for assignment in assignments}
 
 
@@ -84,6 +90,8 @@ class _Stage:
         self.notes: dict[str, list[Diagnostic]] = {name: [] for name in self.recipes}
         self.outcomes: dict[_Id, _Outcome] = {}
         self.workers: Workers[_Id, _Outcome] = Workers(AT_ONCE)
+        self.courier: Courier | None = None
+        self.carried: dict[str, Spent] = {}  # by path, what a session that runs again had spent in this build
 
     @cached_property
     def board(self) -> "Switchboard":
@@ -96,6 +104,29 @@ class _Stage:
         from pipeline.sessions.budget import Ledger
 
         return Ledger(self.settings)
+
+    def run_with_batches(self) -> None:
+        from pipeline.sessions.batches.courier import Courier
+
+        self.courier = courier = Courier(self.root, self.settings, self.listener)
+        if self.options.dry_run:
+            self.run()
+            return
+        courier.collect()
+        self.ledger.outstanding = courier.pledged
+        self.run()
+        while again := courier.submit():
+            # Their model took no batch: they make their calls at once, or go on to the next model.
+            for which, outcome in list(self.outcomes.items()):
+                if (path := self.tasks[which].path) in again or outcome == _Outcome():
+                    self.carried[path] = outcome.unfinished.spent if outcome.unfinished else Spent()
+                    del self.outcomes[which]
+            self.ledger.release(again)
+            self.board.stopping.clear()
+            self.run()
+        courier.save()
+        for note in courier.unheeded():
+            self.listener.report(note)
 
     def run(self) -> None:
         order: TopologicalSorter[_Id] = TopologicalSorter()
@@ -131,11 +162,18 @@ class _Stage:
 
     def begin(self, task: Task) -> _Outcome | None:
         """None if the task is now running."""
+        if ended := self.outcomes.get((task.recipe, task.key)):
+            return ended
         options = self.options
         needed = {key: self.outcomes[task.recipe, key] for key in task.needs}
         choices = (
             () if options.locked else choose(task.session, self.recipes[task.recipe], self.settings, options)
         )
+        if tray := self.tray(task):
+            options, choices = (
+                replace(options, refresh=tray.refreshing(options.refresh)),
+                tray.choices(choices),
+            )
         entries = {key: outcome.entry for key, outcome in needed.items()}
         questions = Questions(task, self.libraries[task.recipe], entries)
         if not (options.locked or options.keep_stale) and not all(it.section for it in needed.values()):
@@ -147,6 +185,8 @@ class _Stage:
             return _Outcome(diagnostics=verdict.diagnostics, withheld=True)
         if verdict.state != "run":
             section = self.section(task, verdict.state, verdict.reason)
+            if tray and not options.dry_run:
+                section = replace(section, spent=tray.close(written=True, resumes=False))
             return self.outcome(task, section, verdict.entry, verdict.diagnostics)
 
         from pipeline.sessions.budget import unpriced
@@ -157,16 +197,26 @@ class _Stage:
         self.notes[task.recipe] += unpriced(task, self.settings, choices)
         section = self.section(task, "would run" if options.dry_run else "written", verdict.reason)
         if options.dry_run:
-            return self.estimate(task, section, choices[0], writer)
+            if tray and tray.models:
+                section = replace(section, reason=f"{section.reason}, and it has a call in a batch")
+            return self.estimate(task, section, tray.priced(choices[0]) if tray else choices[0], writer)
 
         from pipeline.sessions.line import Line
 
-        line = Line(self.engine, self.board, self.ledger, task, self.settings, options, questions.ask())
+        line = Line(self.engine, self.board, self.ledger, task, self.settings, options, questions.ask(), tray)
+        line.spent = self.carried.get(task.path, line.spent)
         self.listener.say(f"{task.name} is stale: {verdict.reason}")
         self.listener.progress("Writing", len(self.outcomes), len(self.tasks))
         choices = line.start(verdict.reason, choices)
         self.workers.start((task.recipe, task.key), lambda: self.work(section, writer, line, choices, file))
         return None
+
+    def tray(self, task: Task) -> "Tray | None":
+        if self.courier is None:
+            return None
+        from pipeline.sessions.batches.tray import Tray
+
+        return Tray(self.courier, task, self.options.batch, self.notes[task.recipe])
 
     def work(
         self, section: Section, writer: "Writer", line: "Line", choices: tuple[Choice, ...], file: LockFile

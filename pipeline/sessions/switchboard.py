@@ -14,8 +14,8 @@ from pipeline.sessions.model import Halt
 from pipeline.sessions.providers.protocol import Fault, Provider, Reply, Request
 from pipeline.sessions.tokens import fewest_tokens
 
-_PAUSES = (0.5, 1.0, 2.0)  # seconds before each further try
-_LONGEST_PAUSE = 60
+PAUSES = (0.5, 1.0, 2.0)  # seconds before each further try
+LONGEST_PAUSE = 60
 _MOST_LOST = 8  # calls in a row; fewer may be the fault of their own requests
 _SMALLEST_WINDOW = 2048
 
@@ -42,13 +42,13 @@ class Switchboard:
 
     def call(self, choice: Choice, request: Request, attempt: Attempt = _plain) -> Reply:
         """Raises Fault if this request failed, and Problem if the model is of no use to any."""
-        pauses = iter(_PAUSES)
+        pauses = iter(PAUSES)
         while not self.stopping.is_set():
             try:
                 reply = attempt(self._provider(choice), request)
             except Fault as fault:
                 passing = fault.kind in ("passing", "unreachable")
-                if passing and fault.wait <= _LONGEST_PAUSE and (pause := next(pauses, 0)):
+                if passing and fault.wait <= LONGEST_PAUSE and (pause := next(pauses, 0)):
                     self.stopping.wait(max(pause, fault.wait))
                     continue
                 if passing:
@@ -60,7 +60,7 @@ class Switchboard:
                 self._providers[choice.label] = down
                 raise down from None
             self._lost[choice.label] = 0
-            _refuse_truncation(request, reply)
+            refuse_truncation(request, reply)
             return reply
         raise Halt
 
@@ -77,10 +77,7 @@ class Switchboard:
 
     def _connect(self, choice: Choice) -> Provider:
         model = choice.model
-        if model.api_key_env and not os.environ.get(model.api_key_env, "").strip():
-            message = f"{choice.label} needs a key, and {model.api_key_env} is not set"
-            hint = f"set {model.api_key_env} in the environment, or use the embedded model: --model local"
-            raise problem(model.at, message, hint)
+        require_key(choice)
         match model.api:
             case "anthropic":
                 from pipeline.sessions.providers.anthropic_messages import AnthropicMessages
@@ -103,7 +100,15 @@ class Switchboard:
                 assert_never(model.api)
 
 
-def _refuse_truncation(request: Request, reply: Reply) -> None:
+def require_key(choice: Choice) -> None:
+    model = choice.model
+    if model.api_key_env and not os.environ.get(model.api_key_env, "").strip():
+        message = f"{choice.label} needs a key, and {model.api_key_env} is not set"
+        hint = f"set {model.api_key_env} in the environment, or use the embedded model: --model local"
+        raise problem(model.at, message, hint)
+
+
+def refuse_truncation(request: Request, reply: Reply) -> None:
     """Ollama drops what does not fit its window, and only the count of tokens gives that away."""
     sent = sum(fewest_tokens(text) for text in (request.system, *(it.text for it in request.messages)))
     # A count far under any real window is no evidence: some servers make their counts up.

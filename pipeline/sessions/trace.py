@@ -52,6 +52,7 @@ class Replied(_Event, frozen=True):
     stop: str
     usage: Usage
     replayed: bool  # from the journal, at no cost
+    batch: str = ""  # the id of the batch that it came in, at half price
 
 
 class Failed(_Event, frozen=True):
@@ -94,9 +95,11 @@ class Trace:
         opening = ("", ()) if known else (request.system, request.tools)
         self.add(Sent(model, new, *opening, request.schema))
 
-    def replied(self, model: str, request: Request, reply: Reply, *, replayed: bool) -> None:
+    def replied(self, model: str, request: Request, reply: Reply, *, replayed: bool, batch: str = "") -> None:
         self._told[model, request.system] = (*request.messages, reply)
-        self.add(Replied(model, reply.text, reply.reasoning, reply.calls, reply.stop, reply.usage, replayed))
+        self.add(
+            Replied(model, reply.text, reply.reasoning, reply.calls, reply.stop, reply.usage, replayed, batch)
+        )
 
 
 def _said(message: Message) -> Said:

@@ -51,16 +51,24 @@ class AnthropicMessages:
         stream = _Stream()
         with (
             self._connection.faults(anthropic.AnthropicError),
-            self._client.messages.create(model=self._name, stream=True, **_body(request)) as events,
+            self._client.messages.create(stream=True, **self._parameters(request)) as events,
         ):
             if whole := self._connection.unstreamed(events.response):
-                stream.add_whole(whole)
-                return stream.reply()
+                return self._whole(whole)
             for event in events:
                 if event.type == "message_stop":
                     return stream.reply()
                 stream.add(event.to_dict(mode="json", exclude_none=True, warnings=False))
         raise broken_off()
+
+    def _parameters(self, request: Request) -> Json:
+        return {"model": self._name, **_body(request)}
+
+    @staticmethod
+    def _whole(message: Json) -> Reply:
+        stream = _Stream()
+        stream.add_whole(message)
+        return stream.reply()
 
 
 class _Stream:

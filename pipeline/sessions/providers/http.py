@@ -19,7 +19,9 @@ _PLAIN_HEADERS = frozenset(
 _LOOPBACK = re.compile(r"(?i)https?://(localhost|127(\.\d+){3}|\[::1\])([:/]|$)")
 _TOO_LONG = re.compile(r"(?i)context[ _](length|size|window)|prompt is too long|too many (input )?tokens")
 _NO_CREDIT = re.compile(r"(?i)insufficient_quota|billing_error|credit balance|exceeded your current quota")
-_FINAL = re.compile(r"invalid_|_policy|image|data_residency|permission_error|authentication_error")
+_FINAL = re.compile(
+    r"invalid_|_policy|image|data_residency|permission_error|authentication_error|unsupported_"
+)
 _QUOTED = 300  # characters of a server's complaint that are shown
 
 
@@ -95,8 +97,11 @@ class Connection:
             return None
         body: Json = msgspec.json.decode(response.content)
         if body.get("error"):
-            raise self.failure_in_stream(_field(body, "message"), _field(body, "code", "type"))
+            raise self.failure_in_body(body)
         return body
+
+    def failure_in_body(self, body: Json) -> Fault:
+        return self.failure_in_stream(_field(body, "message"), _field(body, "code", "type"))
 
     def failure_in_stream(self, said: str, code: str) -> Fault:
         message = f"failed: {self._quote(said)}"

@@ -32,17 +32,24 @@ class OpenAIChat:
 
     def _call(self, request: Request, cap: str) -> Reply:
         stream = ChatStream()
-        body: Json = chat_body(request) | {cap: request.max_tokens}
         with (
             self._connection.faults(openai.OpenAIError),
-            self._client.chat.completions.create(model=self._name, stream=True, **body) as chunks,
+            self._client.chat.completions.create(stream=True, **self._parameters(request, cap)) as chunks,
         ):
             if whole := self._connection.unstreamed(chunks.response):
-                stream.add_whole(whole)
-                return stream.reply()
+                return self._whole(whole)
             for chunk in chunks:
                 stream.add(chunk.to_dict(warnings=False))
                 if len(stream.text) > _LONGEST_TOKEN * request.max_tokens and not stream.finish:
                     stream.finish = "length"
                     break
+        return stream.reply()
+
+    def _parameters(self, request: Request, cap: str) -> Json:
+        return {"model": self._name, **chat_body(request), cap: request.max_tokens}
+
+    @staticmethod
+    def _whole(completion: Json) -> Reply:
+        stream = ChatStream()
+        stream.add_whole(completion)
         return stream.reply()

@@ -30,16 +30,12 @@ class OpenAIResponses:
         self._client = openai_client(self._connection)
 
     def complete(self, request: Request) -> Reply:
-        body = _body(request)
-        if self._hosted:
-            # Requests with one key go to the same cache.
-            body["prompt_cache_key"] = f"wikibake-{crc32(request.system.encode()):08x}"
         with (
             self._connection.faults(openai.OpenAIError),
-            self._client.responses.create(model=self._name, stream=True, **body) as events,
+            self._client.responses.create(stream=True, **self._parameters(request)) as events,
         ):
             if whole := self._connection.unstreamed(events.response):
-                return _reply(Response.construct(**whole), request.max_tokens)
+                return self._whole(whole, request.max_tokens)
             items = []
             for event in events:
                 if event.type == "response.output_item.done":
@@ -56,6 +52,17 @@ class OpenAIResponses:
                 if event.type == "error":
                     raise self._connection.failure_in_stream(event.message, event.code or "")
         raise broken_off()
+
+    def _parameters(self, request: Request) -> Json:
+        body = {"model": self._name, **_body(request)}
+        if self._hosted:
+            # Requests with one key go to the same cache.
+            body["prompt_cache_key"] = f"wikibake-{crc32(request.system.encode()):08x}"
+        return body
+
+    @staticmethod
+    def _whole(response: Json, max_tokens: int) -> Reply:
+        return _reply(Response.construct(**response), max_tokens)
 
 
 def _body(request: Request) -> dict[str, Any]:

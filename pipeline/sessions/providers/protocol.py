@@ -69,6 +69,11 @@ class Reply(Struct, frozen=True, tag=True):
     verbatim: tuple[Json, ...]
 
     @property
+    def broken(self) -> bool:
+        """Words can be continued; half a thought or half a tool call cannot."""
+        return self.stop == "cut off" and bool(self.calls or not self.text.strip())
+
+    @property
     def reasoning(self) -> str:
         """As much of it as is readable."""
         keys = ("thinking", "reasoning_content", "reasoning")

@@ -1,0 +1,136 @@
+"""One session's calls in batches: those that are out, those that have come back, and the next to go."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from pipeline.diagnostics import Diagnostic, Problem
+from pipeline.sessions import lock
+from pipeline.sessions.batches import register
+from pipeline.sessions.batches.courier import Courier, Queued
+from pipeline.sessions.batches.register import Call, Failure, Waiting
+from pipeline.sessions.budget import Account, Ledger, half_price
+from pipeline.sessions.choice import Choice, labelled
+from pipeline.sessions.model import Halt, Spent
+from pipeline.sessions.providers.protocol import Fault, Reply, Request
+from pipeline.sessions.switchboard import refuse_truncation, require_key
+from pipeline.sessions.tasks import Task
+
+MOST_TRIES = 3
+
+
+class Tray:
+    """Used by one thread at a time. Without `submitting`, it only hands over what earlier builds sent."""
+
+    def __init__(self, courier: Courier, task: Task, submitting: bool, notes: list[Diagnostic]) -> None:
+        self._courier, self._task, self._submitting = courier, task, submitting
+        self._waiting = courier.register.sessions.setdefault(task.path, Waiting())
+        self._calls = self._waiting.calls
+        self._asked: set[str] = set()
+        self._moved_on = False  # it has made a call that no earlier build did
+        self.models = {call.model for call in self._calls.values()}
+        self._notes = notes
+
+    def refreshing(self, asked: bool) -> bool:
+        """A --refresh lasts until its batch is back, unless the text is edited meanwhile."""
+        if asked or self._waiting.replaces:
+            now = ""
+            with suppress(FileNotFoundError):
+                now = lock.digest((self._courier.root / self._task.path).read_bytes())
+            self._waiting.replaces = now if asked or now == self._waiting.replaces else ""
+        return asked or bool(self._waiting.replaces)
+
+    def choices(self, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
+        """If it was sent with --model and this build names none, that model's replies are still taken."""
+        if choices[0].named or not self._calls:
+            return choices
+        first = next(iter(self._calls.values()))
+        return (replace(labelled(first.model, self._courier.settings), named=False),)
+
+    def priced(self, choice: Choice) -> Choice:
+        batched = self._submitting or choice.label in self.models
+        return half_price(choice) if batched and self._courier.takes(choice) else choice
+
+    def replayed(self, key: str) -> None:
+        """The journal has the reply, and has counted it."""
+        self._asked.add(key)
+        if (call := self._calls.get(key)) and not call.mark:
+            del self._calls[key]
+
+    def returned(self, key: str) -> Call | None:
+        """The call, if it has been in a batch. Raises Halt while it still is."""
+        self._asked.add(key)
+        if (call := self._calls.get(key)) and call.mark:
+            raise Halt(self._courier.delay(call.model, call.mark))
+        return call
+
+    def take(self, key: str, request: Request) -> Reply | None:
+        """A returned call's reply, or None if it is worth another try. Raises Fault if it is not.
+
+        A failure stays until the session ends, so that each build takes the same way round it.
+        """
+        call = self._calls[key]
+        reply, call.reply, call.spent = call.reply, None, Spent()
+        if reply:
+            try:
+                refuse_truncation(request, reply)
+                if call.max_tokens < request.max_tokens and reply.broken:
+                    hint = "raise the session's `budget`, or the build's"
+                    raise Fault("passing", "was cut off where the budget ran out", hint)
+            except Fault as fault:
+                call.failure = Failure(fault.kind, fault.message, fault.hint)
+            else:
+                del self._calls[key]
+                return reply
+        if not (failure := call.failure):
+            return None
+        if failure.kind != "passing":
+            raise Fault(failure.kind, failure.message, failure.hint)
+        if call.tries >= MOST_TRIES:
+            hint = failure.hint or "build again, with or without --batch"
+            raise Fault("passing", f"{failure.message}, at the last of {MOST_TRIES} tries", hint)
+        return None
+
+    def queue(self, choice: Choice, key: str, request: Request, ledger: Ledger, account: Account) -> None:
+        """Raises Halt, unless the call is to be made at once. Raises Problem if the model takes no batch."""
+        self._moved_on = True
+        if not choice.named and choice.model.api != "local":
+            message = (
+                f"{self._task.name} needs another call to {choice.label}, which this build does not name"
+            )
+            raise Halt(Diagnostic(register.AT, message, "give the same --model as before", "waiting"))
+        if not self._submitting:
+            return
+        if not self._courier.takes(choice):
+            message = f"{choice.label} has no batch API, so its calls are made at once"
+            self._notes.append(Diagnostic(choice.model.at, message, severity="note"))
+            return
+        require_key(choice)
+        if refusal := self._courier.refused.get(choice.label):
+            raise Problem(*refusal.diagnostics)
+        grant, pledged = ledger.pledge(self._task.path, account, half_price(choice), request)
+        last = self._calls.get(key)
+        call = Call(
+            model=choice.label,
+            tries=last.tries + 1 if last else 1,
+            prompt=grant.prompt,
+            max_tokens=grant.max_tokens,
+            failure=last.failure if last else None,
+        )
+        request = replace(request, max_tokens=grant.max_tokens)
+        self._courier.queue.append(Queued(self._task.path, key, choice, request, call, pledged))
+        raise Halt(self._courier.delay(choice.label))
+
+    def close(self, *, written: bool, resumes: bool) -> Spent:
+        """Drop what it will not ask for again. Returns the cost of the replies among that."""
+        unused = Spent()
+        for key, call in list(self._calls.items()):
+            passed = key not in self._asked and self._moved_on
+            if not call.mark and (written or passed or not (resumes or call.reply)):
+                unused += self._calls.pop(key).spent
+        if not resumes:
+            self._waiting.replaces = ""
+        if unused.calls:
+            said = f"{self._task.name} changed while its batch ran, so the reply is not used ({unused})"
+            self._courier.listener.say(said)
+        return unused
