@@ -3,7 +3,8 @@
     python -m benchmarks.watch_speed FOLDER FORMATS [EDITS] [PAGES]
 
 One recipe makes FORMATS (such as site,pdf) from FOLDER's pages, or from the first PAGES of them. Each edit
-replaces a sentence of another page, once the last edit's outputs are all in place. Needs `ps`.
+replaces a sentence of another page, once the last edit's outputs are all in place; or, if one of them is a
+site, up to a second after that is, while the others are still being made. Needs `ps`.
 """
 
 import random
@@ -16,8 +17,6 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
-
-_PAUSE_SECONDS = 0.05
 
 
 def fill(project: Path, folder: Path, formats: str, most: int | None) -> list[Path]:
@@ -39,14 +38,16 @@ def megabytes(process: int) -> float:
     return sum(size for own, parent, size in rows if process in (own, parent)) / 1024
 
 
-def until_finished(events: Iterable[bytes]) -> list[tuple[bytes, float]]:
+def until_finished(events: Iterable[bytes], has_site: bool) -> list[tuple[bytes, float]]:
     """When each kind of output was announced, which is after its files are in place."""
     times, name = [], b""
     for line in events:
-        if line.startswith(b"event: ") and (name := line[7:].strip()) == b"build_finished":
+        if line.startswith(b"event: ") and (name := line[7:].strip()) == b"build_finished" and not has_site:
             break
         if line.startswith(b"data: ") and name == b"artifact_created":
             times.append((line.partition(b'"kind":"')[2].partition(b'"')[0], time.time()))
+            if times[-1][0] == b"site":
+                return times[-1:]
     return times
 
 
@@ -64,16 +65,18 @@ def measure(project: Path, pages: list[Path], edits: int) -> None:
         address = watch.stdout.readline().split()[-1].decode()
         events = build_opener(ProxyHandler({})).open(f"{address}api/events")
         time.sleep(3)
+        chance = random.Random(1)
+        pause = 1 if len(list(project.glob("outputs/doc/*"))) > 1 else 0.1
         waits: dict[bytes, list[float]] = {}
-        for number, page in enumerate(random.Random(1).choices(pages, k=edits), 1):
+        for number, page in enumerate(chance.choices(pages, k=edits), 1):
             text = page.read_text("utf-8").partition("\n\nThis is edit")[0]
             saved = time.time()
             page.write_text(f"{text}\n\nThis is edit {number}.\n", "utf-8")
-            for kind, moment in until_finished(events):
+            for kind, moment in until_finished(events, (project / "outputs/doc/site").exists()):
                 waits.setdefault(kind, []).append((moment - saved) * 1000)
             if number % max(edits // 5, 1) == 0:
                 print(f"after {number} edits: {megabytes(watch.pid):.0f} MB", flush=True)
-            time.sleep(_PAUSE_SECONDS)
+            time.sleep(chance.random() * pause)
         for kind, each in waits.items():
             slow = sorted(each)[len(each) * 95 // 100]
             print(

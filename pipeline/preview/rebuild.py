@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from pipeline.formats import FORMATS
 from pipeline.preview.renderers import Renderers
 from pipeline.preview.writing import Account
-from pipeline.publish import manifest
 from pipeline.publish.outputs import Outputs
 from pipeline.recipe.load import recipe_files
 from pipeline.recipe.schema import Recipe
@@ -20,6 +19,18 @@ from pipeline.stages.publish import publish
 from pipeline.stages.render import question_for, render
 from pipeline.stages.run import Made, Task
 from pipeline.stages.write import write
+
+
+_GROUP_SOURCES = 500  # describing outputs takes time for each source, and the next save waits for it
+
+
+def _in_groups(tasks: list[Task]) -> list[list[Task]]:
+    groups: list[list[Task]] = [[]]
+    for task in tasks:
+        if sum(len(each.sources) for each in groups[-1]) >= _GROUP_SOURCES:
+            groups.append([])
+        groups[-1].append(task)
+    return groups
 
 
 @dataclass
@@ -37,7 +48,6 @@ class Round:
         run = self.run
         with run.attempt(""):
             settings = read_settings(run.reads)
-            run.earlier = manifest.read(run.reads.engine.root / "outputs").artifacts
             # A project with no recipe yet is one in which to ask for documents.
             recipes = read_recipes(run, names) if names or recipe_files(run.reads) else {}
             recipes |= (read_recipes(run, sorted(more)) if more else {}) | unsaved
@@ -76,9 +86,13 @@ class Round:
                 self._publish([singles[target]])
             else:
                 unchanged.append(singles[target])
+        if self.pending:
+            render(self.run, unchanged)  # for their warnings
+            return
         # Their files may have been deleted, their sessions gone stale, or their recipes removed.
-        if not self.outdated():
-            self._publish(unchanged)
+        for group in _in_groups(unchanged):
+            if not self.outdated():
+                self._publish(group)
 
     def _publish(self, tasks: list[Task]) -> None:
         run, engine = self.run, self.run.reads.engine
