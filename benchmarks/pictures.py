@@ -1,4 +1,4 @@
-"""The README's picture of the example's outputs: `python -m benchmarks.pictures`.
+"""The README's pictures of the example: `python -m benchmarks.pictures [outputs] [watch]`.
 
 Needs soffice, pdftoppm and chromium on the PATH.
 """
@@ -7,15 +7,20 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from playwright.sync_api import sync_playwright
 from pypdfium2 import PdfDocument  # type: ignore[import-untyped]
 
 ROOT = Path(__file__).resolve().parent.parent
-PICTURE = ROOT / "docs/images/outputs.png"
 
+_ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT)}
+_QUIET = ("--no-first-run", "--disable-background-networking", "--disable-component-update")
 _FONT = ROOT / "pipeline/render/fonts/text/SourceSans3-Bold.otf"
 _WIDTH, _MARGIN, _GAP, _LABEL = 1760, 44, 26, 44
 _BACKGROUND, _SHADOW, _INK = "#EDF1F5", "#B4BFCB", "#33414F"
@@ -24,15 +29,17 @@ Row = list[tuple[str, Image.Image]]  # each picture, under its label if it has o
 
 
 def run(*command: str | Path, folder: Path) -> None:
-    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
-    subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL, timeout=300)
+    subprocess.run(command, cwd=folder, env=_ENVIRONMENT, check=True, stdout=subprocess.DEVNULL, timeout=300)
+
+
+def copy_example(folder: Path) -> None:
+    """So that the checkout's own outputs are left alone."""
+    for name in ("wiki", "raw", "recipes", "lock", "skills"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "wikibake.yaml", folder)
 
 
 def build(folder: Path) -> Path:
-    """In a copy, so that the checkout's own outputs are left alone."""
-    for name in ("wiki", "raw", "recipes"):
-        shutil.copytree(ROOT / name, folder / name)
-    shutil.copy(ROOT / "wikibake.yaml", folder)
     run(sys.executable, "-m", "pipeline", "build", "handbook", folder=folder)
     return folder / "outputs/handbook"
 
@@ -56,12 +63,11 @@ def page(pdf: Path, *words: str) -> Image.Image:
 def screenshot(html: Path, folder: Path) -> Image.Image:
     # Chromium refuses to start its sandbox as root, as in a container.
     sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
-    quiet = ("--no-first-run", "--disable-background-networking", "--disable-component-update")
     view = ("--headless", "--hide-scrollbars", "--window-size=1280,900", "--screenshot=site.png")
     run(
         "chromium",
         *sandbox,
-        *quiet,
+        *_QUIET,
         *view,
         f"--user-data-dir={folder / 'browser'}",
         html.as_uri(),
@@ -116,15 +122,48 @@ def compose(pictures: list[Row]) -> Image.Image:
     return canvas
 
 
+def watched(folder: Path) -> Image.Image:
+    """The live gallery, just after an edit to the page that it shows."""
+    command = (sys.executable, "-m", "pipeline", "watch", "--port", "0")
+    with (
+        subprocess.Popen(command, cwd=folder, env=_ENVIRONMENT, stdout=subprocess.PIPE, text=True) as watch,
+        ExitStack() as stack,
+    ):
+        stack.callback(watch.terminate)
+        assert watch.stdout
+        address = watch.stdout.readline().split()[-1]
+        chromium = stack.enter_context(sync_playwright()).chromium
+        browser = chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        tab = browser.new_page(viewport={"width": 1440, "height": 860}, device_scale_factor=1.25)
+        tab.goto(f"{address}#handbook/site")
+        site = tab.frame_locator(".pane:not([inert]) iframe:not(.loading)")
+        site.get_by_role("link", name="Season in numbers").last.click()
+        site.get_by_role("heading", name="Season in numbers", level=1).wait_for()
+        with (folder / "wiki/reports/Season in numbers.md").open("a", encoding="utf-8") as file:
+            file.write("\nThe next report is due in a year.\n")
+        site.get_by_text("The next report").wait_for()
+        tab.get_by_text("Season in numbers.md changed").first.wait_for()
+        tab.locator("#status:not(.busy)").wait_for()
+        tab.locator("#message").fill("make the summer fares chat a deck")
+        return Image.open(BytesIO(tab.screenshot())).convert("RGB")
+
+
+PICTURES: dict[str, Callable[[Path], Image.Image]] = {
+    "outputs": lambda folder: compose(rows(build(folder))),
+    "watch": watched,
+}
+
+
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        canvas = compose(rows(build(Path(folder))))
-    PICTURE.parent.mkdir(exist_ok=True)
-    # A palette makes the file a third of the size.
-    canvas.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE).save(
-        PICTURE, optimize=True
-    )
-    print(f"{PICTURE.relative_to(ROOT)}: {PICTURE.stat().st_size // 1000} KB")
+    for name in sys.argv[1:] or PICTURES:
+        with TemporaryDirectory() as folder:
+            copy_example(Path(folder))
+            canvas = PICTURES[name](Path(folder))
+        picture = ROOT / f"docs/images/{name}.png"
+        # A palette makes the file a third of the size.
+        small = canvas.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+        small.save(picture, optimize=True)
+        print(f"{picture.relative_to(ROOT)}: {picture.stat().st_size // 1000} KB")
 
 
 if __name__ == "__main__":

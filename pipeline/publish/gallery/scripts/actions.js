@@ -13,7 +13,7 @@ function saving(name, yaml) {
     make("summary", { "data-key": "yaml" }, "Show the recipe"),
     make("pre", { tabindex: 0 }, yaml),
   );
-  const why = make("p", { class: "muted" }, "Save it, and every build keeps this document up to date.");
+  const why = make("p", { class: "muted" }, "Save it in recipes/, to edit it or build it again later.");
   return section("Recipe", serverForm({}, save, why, text, make("button", {}, "Save recipe")));
 }
 

@@ -15,7 +15,7 @@ export async function call(route, body) {
       error: "wikibake watch does not answer",
       hint: "start it again, and this page will reconnect",
     }));
-  if (reply.ok === false) throw Object.assign(new Error(reply.error), { hint: reply.hint });
+  if (reply.ok === false) throw Object.assign(new Error(reply.error), reply);
   return reply;
 }
 

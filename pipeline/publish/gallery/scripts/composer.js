@@ -1,8 +1,8 @@
 // The three ways to ask for a document: a source and a button, a /command, or plain words.
 import { call, submitting } from "./api.js";
 import { combobox } from "./combobox.js";
-import { byId, toast } from "./dom.js";
-import { pickedPath } from "./picker.js";
+import { byId, make, toast } from "./dom.js";
+import { pickedPath, pickSource } from "./picker.js";
 
 const [composer, messageBox, globalSwitch] = ["composer", "message", "global-skills"].map(byId);
 let commands = [];
@@ -35,6 +35,20 @@ export async function loadCommands() {
   refreshCommands();
 }
 
+// The words could mean several sources: a press settles which, and asks again.
+function offerCandidates({ message, candidates }, sendAgain) {
+  const button = (source) => {
+    const onclick = () => {
+      pickSource(source);
+      sendAgain();
+    };
+    return make("button", { type: "button", onclick }, source.title, make("small", {}, source.path));
+  };
+  composer
+    .querySelector(".refusal")
+    .append(message, make("span", { class: "candidates" }, candidates.map(button)));
+}
+
 // `asked(reply)` hears of each request that the server takes up.
 export function startComposer(asked) {
   const send = (format) =>
@@ -50,12 +64,13 @@ export function startComposer(asked) {
             : "Say what to make, or pick a source and a format.",
         );
       }
-      const reply = await call("prompt", {
-        message,
-        source: pickedPath(),
-        format,
-        asIs: byId("as-is").checked,
+      const request = { message, source: pickedPath(), format, asIs: byId("as-is").checked };
+      const reply = await call("prompt", request).catch((error) => {
+        if (!error.candidates?.length) throw error;
+        offerCandidates(error, () => send(format));
       });
+      if (!reply) return;
+      if (reply.notes.length) toast(reply.notes.join(" "));
       messageBox.value = "";
       unfold(false);
       asked(reply);

@@ -61,6 +61,8 @@ sourceBox.addEventListener("focus", async () => {
   refreshSources();
 });
 
+export const pickSource = ({ path, title }) => setPicked({ label: title, detail: path });
+
 export const pickedPath = () => picked?.detail;
 
 export function sourcesMayHaveChanged() {
