@@ -134,7 +134,7 @@ def watched(folder: Path) -> Image.Image:
         address = watch.stdout.readline().split()[-1]
         chromium = stack.enter_context(sync_playwright()).chromium
         browser = chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
-        tab = browser.new_page(viewport={"width": 1440, "height": 860}, device_scale_factor=1.25)
+        tab = browser.new_page(viewport={"width": 1440, "height": 860}, device_scale_factor=1)
         tab.goto(f"{address}#handbook/site")
         site = tab.frame_locator(".pane:not([inert]) iframe:not(.loading)")
         site.get_by_role("link", name="Season in numbers").last.click()
@@ -144,6 +144,7 @@ def watched(folder: Path) -> Image.Image:
         site.get_by_text("The next report").wait_for()
         tab.get_by_text("Season in numbers.md changed").first.wait_for()
         tab.locator("#status:not(.busy)").wait_for()
+        site.get_by_role("heading", name="Passengers").evaluate("heading => heading.scrollIntoView()")
         tab.locator("#message").fill("make the summer fares chat a deck")
         return Image.open(BytesIO(tab.screenshot())).convert("RGB")
 

@@ -176,6 +176,9 @@ def test_pick_a_page_and_publish_it_as_it_is_then_save_the_recipe(watch, project
         page.locator(".card").get_by_role("link").click()
     assert download.value.path().read_bytes().startswith(b"PK") and not model.calls
 
+    page.locator("#message").fill("something else")
+    expect(page.locator("#source")).to_have_value("")
+
     page.get_by_text("Show the recipe").click()
     expect(page.locator("#actions pre")).to_contain_text("notes/n1234.md")
     page.get_by_role("button", name="Save recipe").click()

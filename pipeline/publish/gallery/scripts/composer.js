@@ -2,7 +2,7 @@
 import { call, submitting } from "./api.js";
 import { combobox } from "./combobox.js";
 import { byId, make, toast } from "./dom.js";
-import { pickedPath, pickSource } from "./picker.js";
+import { dropIfUsed, markUsed, pickedPath, pickSource } from "./picker.js";
 
 const [composer, messageBox, globalSwitch] = ["composer", "message", "global-skills"].map(byId);
 let commands = [];
@@ -72,6 +72,7 @@ export function startComposer(asked) {
       if (!reply) return;
       if (reply.notes.length) toast(reply.notes.join(" "));
       messageBox.value = "";
+      markUsed();
       unfold(false);
       asked(reply);
     });
@@ -91,6 +92,7 @@ function unfold(open) {
 
 byId("new").addEventListener("click", () => unfold(byId("new").getAttribute("aria-expanded") !== "true"));
 composer.addEventListener("input", () => composer.querySelector(".refusal").replaceChildren());
+messageBox.addEventListener("input", dropIfUsed);
 messageBox.addEventListener("focus", () => loadCommands().catch(() => {})); // a lost connection has its own banner
 globalSwitch.addEventListener("change", () =>
   call("config", { showUserGlobalSkills: globalSwitch.checked }).then(loadCommands, (error) => {

@@ -10,7 +10,7 @@ export function drawRecipes(recipes, open) {
   const entries = recipes.map((recipe) => ({
     name: recipe.name,
     mark: standing(recipe),
-    kinds: recipe.artifacts.map((each) => kindName(each.kind)).join(" · ") || "Not built",
+    kinds: recipe.artifacts.map((each) => kindName(each.kind)).join(" · ") || "No outputs",
   }));
   const item = ({ name, mark, kinds }) => {
     const link = { href: addressOf(name), "data-key": name, "aria-current": name === open?.name && "page" };

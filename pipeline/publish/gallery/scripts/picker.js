@@ -8,6 +8,7 @@ const sourceBox = byId("source");
 let pickable = null;
 let outdated = true;
 let picked = null;
+let used = false;
 
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -38,6 +39,7 @@ function suggestSources(text) {
 
 function setPicked(source) {
   picked = source;
+  used = false;
   sourceBox.classList.toggle("picked", Boolean(source));
   sourceBox.title = source?.detail ?? "";
   if (source) sourceBox.value = source.label;
@@ -62,6 +64,17 @@ sourceBox.addEventListener("focus", async () => {
 });
 
 export const pickSource = ({ path, title }) => setPicked({ label: title, detail: path });
+
+export function markUsed() {
+  used = Boolean(picked);
+}
+
+// A source stays picked for another format, but must not overrule the one that the next words name.
+export function dropIfUsed() {
+  if (!used) return;
+  setPicked(null);
+  sourceBox.value = "";
+}
 
 export const pickedPath = () => picked?.detail;
 

@@ -85,7 +85,7 @@ export function drawAbsence(recipe, run) {
       return [make("span", { class: "spinner" }), make("p", {}, "It will open here when it is ready.")];
     const idle = !recipe.failed && recipe.saved;
     return [
-      make("p", {}, "This recipe has made nothing yet."),
+      make("p", {}, "This recipe has no file in outputs/."),
       idle &&
         run &&
         make("button", { type: "button", class: "primary", onclick: () => run(recipe.name) }, "Build it"),
