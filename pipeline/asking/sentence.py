@@ -167,7 +167,9 @@ def _phrases(tokens: Sequence[Token]) -> list[Phrase]:
                 phrases.append(Phrase("the", marks={} if last.named else last.marks))
                 last.marks = last.marks if last.named else {}
             phrases[-1].definite = True
-        elif kind in ("into", "as_is", "slide_count", *FORMATS, *_DOCUMENTS) and (last.named or last.noun):
+        elif kind in ("into", "as_is", "slide_count", *FORMATS, *_DOCUMENTS) and (
+            last.named or last.noun or "when" in last.marks
+        ):
             phrases.append(Phrase("start" if last.lead == "start" and not last.noun else "after"))
         elif kind in FORMATS and last.joined:
             phrases.append(Phrase("after"))

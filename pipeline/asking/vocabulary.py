@@ -30,7 +30,7 @@ _KINDS = {
     "xlsx": (rf"(?:excel|xlsx?){_FILE}|spread ?sheets?|workbooks?", "(?:电子)?表格|工作簿|試算表"),
     "html": (rf"html{_FILE}|web[ -]?pages?", "网页|網頁"),
     "site": (r"web ?site|(?<=a )site|static site", "网站|網站"),
-    "md": (rf"markdown{_FILE}", ""),
+    "md": (rf"(?:markdown|md){_FILE}", ""),
     "notes": (r"(?:meeting )?(?:notes|minutes)", "(?:会议)?纪要|笔记"),
     "summary": (
         r"(?:executive )?summary|summari[sz]e|sum up|overview|one-pager|memo|briefing",

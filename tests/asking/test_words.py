@@ -63,6 +63,7 @@ MEANINGS = [
     ("the roadmap without the slipway, as is", "pdf", [DECK], "as is"),
     ("a PDF of the project pages tagged 基建", "pdf", [SLIPWAY], "writes"),
     ("a PDF of the projects not tagged 基建", "pdf", [DECK], "writes"),
+    ("chats from the last 9999 days as one md", "md", [PRICING, CHINESE, HIRING], "told"),
     ("/pdf Skua", "pdf", [SKUA], "writes"),
     ("/Word the fleet for people who hate slides", "docx", FLEET, "told"),
     ("/pptx /pdf raw/export.zip#c-1", "pptx pdf", [PRICING], "writes"),
