@@ -5,13 +5,16 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
+from posixpath import basename
 
 import msgspec
 from msgspec import Struct
 
 from pipeline.atomic import write_atomically
 from pipeline.diagnostics import Diagnostic, Place, Problem, count
+from pipeline.document.anchors import file_of
 from pipeline.publish import manifest
 from pipeline.publish.changes import NAME, Changes, Text, to_markdown
 from pipeline.recipe import load
@@ -23,6 +26,7 @@ from pipeline.stages.gallery import ShownRun
 from pipeline.stages.plan import Target, plan
 
 _WITHDRAWN = re.compile(r"(?:^|(?<= is stale: ))(?!.* is stale: ).+?(?= is private now)")
+_CAUSES = 5  # named for one document
 _Rows = tuple[tuple[str, str], ...]
 
 
@@ -88,7 +92,7 @@ def _holds(run: ShownRun, folder: Path, problems: _Rows) -> bool:
 
 
 def _withdrawal(run: ShownRun, name: str, unsaved: Recipe | None = None) -> Callable[[str], bool]:
-    """Tells a source that is still there, but is private now or has left the recipe.
+    """Tells a source that is still there, but is private now or has left the recipe, perhaps by a move.
 
     One that has only grown too old for its `since` is as public as it was.
     """
@@ -105,7 +109,17 @@ def _withdrawal(run: ShownRun, name: str, unsaved: Recipe | None = None) -> Call
             )
             paths = reads.ask(select, Selecting(ever, recipe.exclude, name)).paths
             library = Library(reads, Assignment(name, recipe, paths, {}))
-            return cache(lambda path: library.withdrawn([path]) is not None)
+            named: dict[str, list[str]] = {}
+            for path in reads.engine.folder.paths():
+                named.setdefault(basename(path), []).append(path)
+
+            @cache
+            def withdrawn(path: str) -> bool:
+                namesakes = named.get(basename(path), [])
+                moved_to = [] if path in namesakes else namesakes
+                return library.withdrawn([path, *moved_to]) is not None
+
+            return withdrawn
     return lambda _: True
 
 
@@ -142,11 +156,25 @@ def _documents(
         if altered := [text for text in held if text.added or text.removed or text.withheld]:
             changed.append((name, "; ".join(dict.fromkeys(it for text in altered for it in text.causes))))
         elif old:
-            changed.append((name, discretion.reason(reasons[key]) or "it was made again"))
+            found = list(islice(_differing(old, artifact), _CAUSES + 1)) or [reasons[key]]
+            told = dict.fromkeys(map(discretion.reason, found[:_CAUSES]))
+            more = "; and more" if found[_CAUSES:] else ""
+            changed.append((name, "; ".join(told) + more or "it was made again"))
         else:
             rebuilt.append((name, "its text is the lock's" if artifact.sessions else "from its sources"))
     changed += [(f"{each.recipe}/{each.primary_file}", "removed") for each in before.values()]
     return tuple(changed), tuple(rebuilt)
+
+
+def _differing(old: manifest.Artifact, new: manifest.Artifact) -> Iterator[str]:
+    """The engine knows only the first difference, and with no cache not even that."""
+    was, now = ({each.path: each.sha256 for each in artifact.inputs} for artifact in (old, new))
+    for path in now | was:
+        # A conversation has its whole export's digest, and the export is listed too.
+        if path not in was or path not in now:
+            yield f"{path} {'was added' if path in now else 'was removed'}"
+        elif was[path] != now[path] and file_of(path) == path:
+            yield f"{path} changed"
 
 
 def _parts(run: ShownRun, artifact: manifest.Artifact) -> Iterator[str]:

@@ -80,7 +80,7 @@ def test_a_manual_recipe_builds_only_by_name(project):
 def test_bad_settings_stop_the_build(project):
     project.write({"wiki/a.md": "A", "recipes/all.yaml": GOOD, "wikibake.yaml": "# mine\nignor: [x]"})
     assert 'wikibake.yaml:2: unknown key "ignor"' in project.run("build", status=2).stderr
-    assert [path.name for path in (project / "outputs").iterdir()] == ["index.html"]
+    assert {path.name for path in (project / "outputs").iterdir()} == {"changes.md", "index.html"}
 
 
 def test_aliases_of_aliases_are_refused(project):

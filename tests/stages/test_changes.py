@@ -53,6 +53,14 @@ def test_it_tells_the_sentences_their_source_and_the_cost(built, model, new_proj
     assert ("plain/plain.md" in text.partition("no earlier copy")[2]) == checkout == ("plain" in text)
 
 
+def test_a_document_with_no_session_names_its_changed_sources_but_no_private_one(project):
+    project.write({"a.md": "A", "b.md": "B", "c.md": "C", "secret.md": "S"})
+    project.write({"recipes/r.yaml": "sources: ['*.md']\noutputs: [md]"}).run("build")
+    shutil.rmtree(project / ".wikibake")
+    project.write({"a.md": "Other", "d.md": "D", "secret.md": "---\ndraft: true\n---\nS"}).run("build")
+    assert "- **r/r.md**: a.md changed; d.md was added; a file was removed\n" in report(project)
+
+
 def test_chinese_sentences_and_every_source_behind_a_needed_session(project, model):
     sessions = recipe(SUMMARY, "{id: brief, prompt: Shorten., needs: [summary]}")
     project.write(
@@ -89,6 +97,14 @@ def test_what_has_turned_private_is_neither_quoted_nor_named(built, model, chang
     built.run("build")
     assert "kiln" not in report(built)
     assert "may now be private: 1 sentence" in report(built)
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_a_deleted_source_is_quoted_but_not_one_moved_out_of_sight(built, model, kept):
+    model.script = [CRAWLS]
+    (built / "wiki/kiln.md").unlink()
+    built.write({"private/kiln.md": KILN} if kept else {}).run("build")
+    assert ("wiki/kiln.md was removed" in report(built)) == ("relined" in report(built)) == (not kept)
 
 
 def test_nor_is_a_passage_that_is_now_a_comment(built, model):
