@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import pipeline
-from pipeline.cli import asking, building, reading, skills, tracing, watching
+from pipeline.cli import asking, building, checking, reading, skills, starting, tracing, watching
 
 app = typer.Typer(
     help="make for a knowledge base: recipes turn a wiki into PDF, Word, PowerPoint, Excel and HTML.",
@@ -21,10 +21,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    starting.init,
     building.build,
     watching.watch,
     building.export,
     asking.ask,
+    checking.check,
     reading.show,
     reading.search,
     skills.skills,
