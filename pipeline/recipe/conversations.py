@@ -10,7 +10,6 @@ from pipeline.engine import Reads
 from pipeline.ingest.chats import archive, may_hold_chats
 from pipeline.ingest.chats.model import unpack
 from pipeline.ingest.pages import page
-from pipeline.recipe.history import today as today
 from pipeline.recipe.recent import window
 from pipeline.recipe.selector_schema import Selector
 from pipeline.recipe.transcripts import transcript
