@@ -9,8 +9,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pipeline.cli.annotations import annotation, in_actions
 from pipeline.diagnostics import Diagnostic
 from pipeline.listener import Listener
 
@@ -53,7 +55,9 @@ def _read_line(prompt: str) -> str | None:
 
 
 class Console(Listener):
-    def __init__(self) -> None:
+    def __init__(self, root: Path | None = None) -> None:
+        """Given the project's `root`, problems become annotations in GitHub Actions."""
+        self._annotated = root if in_actions() else None
         self._fancy = sys.stderr.isatty() and not os.environ.get("CI") and os.environ.get("TERM") != "dumb"
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
@@ -67,7 +71,10 @@ class Console(Listener):
         self._print(line, "")
 
     def report(self, diagnostic: Diagnostic) -> None:
-        self._print(str(diagnostic), _COLOURS[diagnostic.severity])
+        if self._annotated:
+            self._print(annotation(self._annotated, diagnostic), "")
+        else:
+            self._print(str(diagnostic), _COLOURS[diagnostic.severity])
 
     def progress(self, label: str, done: int, total: int, *, in_bytes: bool = False) -> None:
         amount = f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if in_bytes else f"{done:,} of {total:,}"

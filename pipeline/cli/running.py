@@ -22,7 +22,7 @@ def run_build(
     visiting: bool = False,
 ) -> int:
     """Returns the exit status. No cache is left in a project that we are only `visiting`."""
-    console = Console()
+    console = Console(root)
     first_look = options.dry_run and not (root / ".wikibake").exists()
     with engine_for(root, console, jobs, leave_no_cache=visiting or first_look) as engine:
         result = build(engine, wanted, options, console, out)

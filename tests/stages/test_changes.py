@@ -1,5 +1,6 @@
 """outputs/changes.md, and the job summary."""
 
+import json
 import shutil
 from contextlib import closing
 
@@ -159,6 +160,16 @@ def test_an_idle_build_keeps_the_report_and_says_so_in_the_job_summary(built, tm
     built.run("build", env=env)
     assert "No model-written text changed" in report(built)
     assert summary.read_text().endswith(f"{report(built)}\n")
+
+
+def test_in_actions_problems_are_annotations_beside_clean_json(project):
+    project.write({"a.md": "See [[gone]]", "recipes/r.yaml": "sources: [a.md]\noutputs: [md]"})
+    project.write({"recipes/bad.yaml": "sources: [a.md]\nouputs: [md]"})
+    done = project.run("build", "--json", status=2, env={"GITHUB_ACTIONS": "true"})
+    assert json.loads(done.stdout)["status"] == 2
+    assert "::warning file=a.md,line=1," in done.stderr
+    assert "::error file=recipes/bad.yaml,line=2," in done.stderr
+    assert "::" not in project.run("build", status=2).stderr
 
 
 @pytest.mark.needs("git")
