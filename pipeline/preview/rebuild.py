@@ -20,7 +20,6 @@ from pipeline.stages.render import question_for, render
 from pipeline.stages.run import Made, Task
 from pipeline.stages.write import write
 
-
 _GROUP_SOURCES = 500  # describing outputs takes time for each source, and the next save waits for it
 
 

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from pipeline.asking import offers, requests, revising, saving
-from pipeline.diagnostics import NOWHERE, Problem, problem
+from pipeline.diagnostics import NOWHERE, problem
 from pipeline.listener import Listener
 from pipeline.options import Options
 from pipeline.preview.builder import Builder
@@ -15,8 +15,6 @@ from pipeline.preview.config import Config, recall, remember
 from pipeline.preview.replies import ok, taking
 from pipeline.publish.manifest import Record, artifact_id
 from pipeline.recipe.load import settings
-from pipeline.sessions.tasks import tasks_of
-from pipeline.stages.prepare import prepare, read_recipes
 from pipeline.stages.run import Run
 
 _SWITCH = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(("false", "0", "no", "off"), False)
@@ -107,22 +105,14 @@ class Requests:
         )
 
     def revise(self, body: _Revision) -> Response:
-        builder, name = self._builder, body.recipe
+        builder, section = self._builder, f"{body.recipe}/{body.session}".rstrip("/")
         with builder.reading() as reads:
-            run, unsaved = Run(reads, Options(), Listener()), builder.unsaved.get(name)
-            prepared = prepare(run, {name: unsaved} if unsaved else read_recipes(run, [name]))
-            if run.failed:
-                raise Problem(*run.result.diagnostics)
-            paths = [
-                task.path
-                for each in prepared
-                for task in tasks_of(each)
-                if body.session in ("", task.session.id) and body.item == task.item
-            ]
-            if len(paths) != 1:
-                raise HTTPException(404, f"{name} has no such section; name its session, and its item if any")
-            builder.revise(name, revising.change(paths[0], body.message))
-            if not unsaved:
+            run = Run(reads, Options(), Listener())
+            name, change = revising.change_of(
+                run, section, body.message, item=body.item, unsaved=builder.unsaved
+            )
+            builder.revise(name, change)
+            if name not in builder.unsaved:
                 builder.follow(name)
         return ok()
 

@@ -48,7 +48,7 @@ def test_a_change_to_one_section_runs_no_other(studio, server, watching):
     live.save(EDIT)
     server.script, _ = ["Shorter now."], server.take()
     wish = {"recipe": "review", "session": "risks", "item": "", "message": "Make it shorter."}
-    assert live.post("/api/revise", wish | {"session": "none"}).status == 404
+    assert live.post("/api/revise", wish | {"session": "none"}).status == 400
     assert live.post("/api/revise", wish | {"message": " "}).status == 400
     assert live.post("/api/revise", wish).status == 200
     live.wait("artifact_created")
