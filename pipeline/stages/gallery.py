@@ -15,7 +15,7 @@ from pipeline.options import Options
 from pipeline.publish import manifest
 from pipeline.publish.gallery.page import read_state, write_page
 from pipeline.publish.gallery.state import Artifact, Excerpt, Notice, Recipe, Session, State
-from pipeline.recipe.load import recipe_files
+from pipeline.recipe import load
 from pipeline.sessions.model import Section
 from pipeline.stages.discreet import Discretion
 from pipeline.stages.run import Run
@@ -45,13 +45,19 @@ def show(run: ShownRun, folder: Path, unsaved: Collection[str]) -> None:
     listed: dict[str, list[manifest.Artifact]] = {}
     for artifact in manifest.read(folder).artifacts:
         listed.setdefault(artifact.recipe, []).append(artifact)
-    saved = recipe_files(run.reads)
+    saved = load.recipe_files(run.reads)
     if not (saved or unsaved or folder.is_dir()):  # no project at all
         return
     recipes = []
     for name in sorted({*saved, *listed, *unsaved}, key=lambda name: (name.casefold(), name)):
         old = before.get(name, Recipe(name=name))
-        recipes.append(replace(_recipe(run, old, listed.get(name, []), folder), saved=name in saved))
+        # A manual recipe is read by every build but is part of few, and its mended file must clear the error.
+        suspect = name in saved and (old.unreadable or name in run.failed)
+        unreadable = suspect and run.reads.answers(load.recipe, saved[name][:1])[0].failed
+        if old.unreadable and not unreadable:
+            old = replace(old, failed=False, notices=())
+        new = _recipe(run, old, listed.get(name, []), folder)
+        recipes.append(replace(new, saved=name in saved, unreadable=unreadable))
     # A mistake on the command line says nothing of the project.
     general = [it for it in run.problems.get("", ()) if it.at.path or it.severity != "usage"]
     notices = tuple(map(Discretion(run.reads, ()).notice, general))

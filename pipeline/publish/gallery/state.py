@@ -54,6 +54,7 @@ class Recipe(Record, frozen=True, kw_only=True):
     name: str
     saved: bool = True  # it has a file in recipes/
     failed: bool = False  # its artifacts are those of the last good build
+    unreadable: bool = False  # it failed because its file has a mistake
     paid: bool = False  # a session ran in the build that `notices` are from
     artifacts: tuple[Artifact, ...] = ()
     sessions: tuple[Session, ...] = ()

@@ -68,6 +68,14 @@ def test_a_failure_is_shown_over_the_last_good_outputs_until_it_is_mended(built)
     assert recipes(built)["all"] == good and not read_state(built / "outputs").notices
 
 
+def test_a_manual_recipe_is_cleared_by_mending_it(built):
+    built.write({"recipes/rare.yaml": f"manual: true\n{ALL}\ntitel: Rare"}).run("build", status=2)
+    assert recipes(built)["rare"].failed
+    built.write({"recipes/rare.yaml": f"manual: true\n{ALL}"}).run("build")
+    rare = recipes(built)["rare"]
+    assert (rare.failed, rare.notices, rare.artifacts) == (False, (), ())
+
+
 def test_a_damaged_page_is_made_again(built):
     (built / "outputs/index.html").write_text(text(built)[:-20_000] + "\0")
     built.run("build")
