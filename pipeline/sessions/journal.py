@@ -22,7 +22,7 @@ from pipeline.sessions.tasks import Task
 VERSION = 1
 
 # Code, the web and MCP servers may answer otherwise each time, which is no reason to pay again.
-_STEADY_TOOLS = (*STANDING_TOOLS, "ask_user")
+STEADY_TOOLS = (*STANDING_TOOLS, "ask_user")
 
 
 class Paid(Struct, frozen=True, omit_defaults=True):
@@ -68,7 +68,7 @@ class Journal:
         messages: list[Message] = []
         for message in request.messages:
             if isinstance(message, Reply):
-                steady = {call.id for call in message.calls if call.name in _STEADY_TOOLS}
+                steady = {call.id for call in message.calls if call.name in STEADY_TOOLS}
             elif isinstance(message, ToolResult) and message.call not in steady:
                 message = replace(message, text=self._basis)
             messages.append(message)

@@ -52,6 +52,8 @@ class Line:
         self.interview = Interview(engine.root, task, board.listener)
         basis = lock.digest(str(sorted(pair for pair in asked.items() if pair[0] != "answers")))
         self.journal = Journal(engine.root, engine.store.folder, task, basis, self.interview.answered())
+        if tray:
+            tray.basis = basis
         self.earlier_answers = self.interview.recount(self.journal.earlier)
         self._board, self._ledger, self._keys = board, ledger, Keys(settings)
         self._account = session_account(task)  # replays count, so that a limit holds across builds

@@ -170,10 +170,8 @@ class _Stage:
             () if options.locked else choose(task.session, self.recipes[task.recipe], self.settings, options)
         )
         if tray := self.tray(task):
-            options, choices = (
-                replace(options, refresh=tray.refreshing(options.refresh)),
-                tray.choices(choices),
-            )
+            options = replace(options, refresh=tray.refreshing(options.refresh))
+            choices = tray.choices(choices)
         entries = {key: outcome.entry for key, outcome in needed.items()}
         questions = Questions(task, self.libraries[task.recipe], entries)
         if not (options.locked or options.keep_stale) and not all(it.section for it in needed.values()):

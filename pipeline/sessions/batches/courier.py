@@ -26,7 +26,7 @@ from pipeline.sessions.providers.protocol import Fault, Json, Request
 from pipeline.sessions.switchboard import LONGEST_PAUSE, PAUSES, require_key
 
 _KEPT = 30 * 24 * 3600  # seconds after which neither provider still has a batch's results
-_LATER = "build again later to collect it; most end within an hour, and all within a day"
+_LATER = "build again later to collect it; a batch ends within a day"
 
 
 class Queued(Struct, frozen=True):

@@ -35,18 +35,21 @@ class Call(Struct, kw_only=True, omit_defaults=True):
     model: str
     mark: str = ""  # our own name for its batch
     batch: str = ""  # the id of the batch that it came back in
+    basis: str = ""  # a digest of what its session was written from
     tries: int
     prompt: int  # our count of its tokens
     max_tokens: int
     reply: Reply | None = None
     spent: Spent = Spent()  # on that reply
     failure: Failure | None = None  # of its last try
+    outrun: bool = False  # its session has been written without it
 
 
 class Waiting(Struct, kw_only=True, omit_defaults=True):
     """One session."""
 
     calls: dict[str, Call] = {}  # by their keys in its journal
+    named: tuple[str, ...] = ()  # the models that it may write with, if any was named
     replaces: str = ""  # under --refresh, the digest of its text at the time
 
 

@@ -11,6 +11,7 @@ from pipeline.sessions.batches.courier import Courier, Queued
 from pipeline.sessions.batches.register import Call, Failure, Waiting
 from pipeline.sessions.budget import Account, Ledger, half_price
 from pipeline.sessions.choice import Choice, labelled
+from pipeline.sessions.journal import STEADY_TOOLS
 from pipeline.sessions.model import Halt, Spent
 from pipeline.sessions.providers.protocol import Fault, Reply, Request
 from pipeline.sessions.switchboard import refuse_truncation, require_key
@@ -28,8 +29,10 @@ class Tray:
         self._calls = self._waiting.calls
         self._asked: set[str] = set()
         self._moved_on = False  # it has made a call that no earlier build did
-        self.models = {call.model for call in self._calls.values()}
+        self._unnamed: tuple[str, ...] = ()  # models that only an earlier build named
+        self.models = {call.model for call in self._calls.values() if not call.outrun}
         self._notes = notes
+        self.basis = ""  # as in its journal
 
     def refreshing(self, asked: bool) -> bool:
         """A --refresh lasts until its batch is back, unless the text is edited meanwhile."""
@@ -42,10 +45,11 @@ class Tray:
 
     def choices(self, choices: tuple[Choice, ...]) -> tuple[Choice, ...]:
         """If it was sent with --model and this build names none, that model's replies are still taken."""
-        if choices[0].named or not self._calls:
+        if choices[0].named or not (self.models and self._waiting.named):
+            self._waiting.named = tuple(choice.label for choice in choices if choice.named)
             return choices
-        first = next(iter(self._calls.values()))
-        return (replace(labelled(first.model, self._courier.settings), named=False),)
+        self._unnamed = self._waiting.named
+        return tuple(labelled(label, self._courier.settings) for label in self._unnamed)
 
     def priced(self, choice: Choice) -> Choice:
         batched = self._submitting or choice.label in self.models
@@ -93,8 +97,16 @@ class Tray:
 
     def queue(self, choice: Choice, key: str, request: Request, ledger: Ledger, account: Account) -> None:
         """Raises Halt, unless the call is to be made at once. Raises Problem if the model takes no batch."""
+        if self._submitting and (twin := self._twin(choice)):
+            if twin.mark:
+                raise Halt(self._courier.delay(twin.model, twin.mark))
+            message = (
+                f"{self._task.name} makes its calls at once: what its tools return differs in each build"
+            )
+            self._notes.append(Diagnostic(self._task.session.at, message, severity="note"))
+            self._submitting = False
         self._moved_on = True
-        if not choice.named and choice.model.api != "local":
+        if choice.label in self._unnamed:
             message = (
                 f"{self._task.name} needs another call to {choice.label}, which this build does not name"
             )
@@ -112,6 +124,7 @@ class Tray:
         last = self._calls.get(key)
         call = Call(
             model=choice.label,
+            basis=self.basis,
             tries=last.tries + 1 if last else 1,
             prompt=grant.prompt,
             max_tokens=grant.max_tokens,
@@ -121,16 +134,30 @@ class Tray:
         self._courier.queue.append(Queued(self._task.path, key, choice, request, call, pledged))
         raise Halt(self._courier.delay(choice.label))
 
+    def _twin(self, choice: Choice) -> Call | None:
+        """A call in a batch that it has not made again, though no source has changed.
+
+        A judge's request may quote what code or a web page returned. If that differs each time, no reply from
+        a batch would ever fit, and every build would submit another.
+        """
+        if set(self._task.session.tools) <= set(STEADY_TOOLS):
+            return None
+        unasked = (call for key, call in self._calls.items() if key not in self._asked and not call.outrun)
+        return next((it for it in unasked if (it.model, it.basis) == (choice.label, self.basis)), None)
+
     def close(self, *, written: bool, resumes: bool) -> Spent:
         """Drop what it will not ask for again. Returns the cost of the replies among that."""
         unused = Spent()
         for key, call in list(self._calls.items()):
+            call.outrun |= written
             passed = key not in self._asked and self._moved_on
             if not call.mark and (written or passed or not (resumes or call.reply)):
                 unused += self._calls.pop(key).spent
         if not resumes:
             self._waiting.replaces = ""
         if unused.calls:
-            said = f"{self._task.name} changed while its batch ran, so the reply is not used ({unused})"
+            said = (
+                f"{self._task.name} has changed since it went in a batch, so the reply is not used ({unused})"
+            )
             self._courier.listener.say(said)
         return unused
