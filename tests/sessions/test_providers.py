@@ -23,7 +23,7 @@ every_api = pytest.mark.parametrize("api", APIS)
 
 @pytest.fixture
 def call(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(switchboard, "_PAUSES", (0.001,) * 3)
+    monkeypatch.setattr(switchboard, "PAUSES", (0.001,) * 3)
     board = switchboard.Switchboard(tmp_path, Listener())
 
     def call(api, *messages, tools=(), **keys):
