@@ -12,11 +12,11 @@ from pipeline.recipe.schema import Recipe
 from pipeline.stages.changes import lock_as_found, tell
 from pipeline.stages.deliver import deliver, foresee_delivery
 from pipeline.stages.gallery import ShownRun, show
-from pipeline.stages.prepare import prepare, read_recipes, read_settings
+from pipeline.stages.prepare import read_recipes, read_settings
 from pipeline.stages.publish import foresee, publish
 from pipeline.stages.render import render
 from pipeline.stages.run import Result
-from pipeline.stages.write import write
+from pipeline.stages.waves import write_in_waves
 
 
 def build(
@@ -36,8 +36,8 @@ def build(
         with run.attempt(""):
             settings = read_settings(reads)
             outputs = Outputs(engine.root / "outputs", engine.folder)
-            tasks = prepare(run, wanted if isinstance(wanted, dict) else read_recipes(run, wanted))
-            write(run, tasks, settings)
+            recipes = wanted if isinstance(wanted, dict) else read_recipes(run, wanted)
+            tasks = write_in_waves(run, recipes, settings)
             if options.dry_run and out:
                 foresee_delivery(run, run.sound(tasks), out)
             elif options.dry_run:

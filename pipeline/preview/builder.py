@@ -187,7 +187,7 @@ class Builder:
                 self._folders = {"": self.root, **others}
         self.pending, self.stale = round_.pending, round_.stale
         self._renderers.forget(round_.targets.__contains__)
-        if self._spend and (first or edited):
+        if self._spend and (first or edited or run.wrote_back):
             self.run(self.stale)
         if self.pending or self._changes:
             self.events.send("state")

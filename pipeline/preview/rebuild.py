@@ -14,11 +14,11 @@ from pipeline.recipe.schema import Recipe
 from pipeline.sessions.tasks import tasks_of
 from pipeline.stages.gallery import ShownRun, show
 from pipeline.stages.plan import Target
-from pipeline.stages.prepare import prepare, read_recipes, read_settings
+from pipeline.stages.prepare import read_recipes, read_settings
 from pipeline.stages.publish import publish
 from pipeline.stages.render import question_for, render
 from pipeline.stages.run import Made, Task
-from pipeline.stages.write import write
+from pipeline.stages.waves import write_in_waves
 
 _GROUP_SOURCES = 500  # describing outputs takes time for each source, and the next save waits for it
 
@@ -50,8 +50,8 @@ class Round:
             # A project with no recipe yet is one in which to ask for documents.
             recipes = read_recipes(run, names) if names or recipe_files(run.reads) else {}
             recipes |= (read_recipes(run, sorted(more)) if more else {}) | unsaved
-            tasks = prepare(run, {name: recipe for name, recipe in recipes.items() if name not in held})
-            write(run, tasks, settings)
+            free = {name: recipe for name, recipe in recipes.items() if name not in held}
+            tasks = write_in_waves(run, free, settings)
             self.stale = [task.name for task in tasks if self._is_stale(task)]
             self._make(run.sound(tasks))
 

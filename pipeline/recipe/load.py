@@ -1,16 +1,20 @@
 """Finding and reading a project's recipes and settings."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from unicodedata import normalize
 
 from pipeline.diagnostics import Diagnostic, Place, Problem, did_you_mean, problem
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import folder_listing
-from pipeline.recipe.schema import STANDING_TOOLS, TOOLS, Recipe, Settings
+from pipeline.engine.folder import is_hidden
+from pipeline.recipe.schema import STANDING_TOOLS, TOOLS, Output, Recipe, Settings
 
 SETTINGS_FILES = ("wikibake.yaml", "wikibake.yml")
+FOLDER_HINT = "name a folder within the project, such as wiki/synthesis"
 _SUFFIXES = (".yaml", ".yml")
 _OUR_FOLDERS = ("lock", "outputs", "recipes", "skills")
 _SIZE_LIMIT = 1_000_000
@@ -136,7 +140,26 @@ def _output_mistakes(recipe: Recipe) -> Iterator[tuple[Place, str, str]]:
         if output.format in seen:
             yield output.at, f"{output.format} is listed twice", "put the second in a recipe of its own"
         seen.add(output.format)
+        if output.format == "wiki":
+            yield from _wiki_mistakes(recipe, output)
         for name in output.from_:
             if name not in ids:
                 hint = did_you_mean(name, ids) or "this recipe has no sessions"
                 yield output.at, f'no session named "{name}"', hint
+
+
+def wiki_folder(output: Output) -> str:
+    return posixpath.normpath(normalize("NFC", output.folder.strip() or "wiki/synthesis").replace("\\", "/"))
+
+
+def _wiki_mistakes(recipe: Recipe, output: Output) -> Iterator[tuple[Place, str, str]]:
+    if not recipe.sessions:
+        yield output.at, "wiki has no text to write back", "add `sessions:` to the recipe"
+    folder = wiki_folder(output)
+    first, *_ = names = folder.split("/")
+    if first in ("", ".", "..") or re.match(r"~|[A-Za-z]:", folder):
+        yield output.at, f'the folder "{output.folder}" is not inside the project', FOLDER_HINT
+    elif first.casefold() in _OUR_FOLDERS or any(map(is_hidden, names)):
+        yield output.at, f'the folder "{folder}" is reserved, and holds no pages', FOLDER_HINT
+    elif unfit := re.search(r'[:*?"<>|#^\[\]`\0-\x1f]', folder):
+        yield output.at, f"a folder that links lead into cannot have {unfit[0]!r} in its name", FOLDER_HINT

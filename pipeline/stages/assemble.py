@@ -101,12 +101,16 @@ def _line(text: str) -> str:
 
 
 def _language(pages: Sequence[Page]) -> str:
-    """Chinese, Japanese and Korean show in their letters, and their fonts depend on it."""
     sample = "".join(
         each.title
         + "".join(plain(block.children) for block in each.blocks[:12] if isinstance(block, Paragraph))
         for each in pages[:: len(pages) // 20 + 1]
     )
+    return language_of(sample)
+
+
+def language_of(sample: str) -> str:
+    """Chinese, Japanese and Korean show in their letters, and their fonts depend on it."""
     for lang, letters in _SCRIPTS.items():
         if not sample.isascii() and len(re.findall(letters, sample)) > 0.15 * len(sample):
             return lang

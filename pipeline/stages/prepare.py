@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from pipeline.diagnostics import NOWHERE, Diagnostic, Place, Problem, did_you_mean, nearest, problem
 from pipeline.document.anchors import file_of
 from pipeline.engine import Reads
-from pipeline.engine.files import file_digest, ignored, listing
+from pipeline.engine.files import file_digest, hidden_by, ignored, listing
 from pipeline.ingest.chats import absent_title
+from pipeline.publish.wiki.record import record
 from pipeline.recipe import load
 from pipeline.recipe.kept import absent, kept
-from pipeline.recipe.schema import Recipe, Settings
+from pipeline.recipe.schema import Output, Recipe, Settings
 from pipeline.recipe.select import Selecting, project_path, select
 from pipeline.stages.run import Run, Task
+from pipeline.stages.written import hide_written
 
 _OUR_FILES = ("manifest.json", "index.html", "changes.md")
 
@@ -50,12 +52,15 @@ def read_recipes(run: Run, names: Sequence[str]) -> dict[str, Recipe]:
 def prepare(run: Run, recipes: dict[str, Recipe]) -> list[Task]:
     tasks, quiet = [], False
     formats = run.options.formats
+    hide_written(run.reads)
     for name, recipe in recipes.items():
-        outputs = tuple(output for output in recipe.outputs if not formats or output.format in formats)
-        if not outputs:
+        if not (outputs := run.wanted(recipe)):
             continue
         run.report(name, _missing_files(run.reads, recipe))
         with run.attempt(name):
+            if recipe.wiki:
+                _check_folder(run.reads, recipe, recipe.wiki)
+                run.reads.ask(record, name)  # a damaged one stops the recipe here
             selection = run.reads.ask(
                 select, Selecting(recipe.sources, recipe.exclude, name if recipe.sessions else "")
             )
@@ -63,7 +68,7 @@ def prepare(run: Run, recipes: dict[str, Recipe]) -> list[Task]:
             items = dict(_items(run.reads, name, recipe, selection.paths))
             if not selection.paths or _has_no_work(recipe, items):
                 quiet = True
-                message = f"{name} has nothing to build: no conversation falls within its dates"
+                message = f"{name} has nothing to build: nothing falls within its dates"
                 run.report(name, [Diagnostic(recipe.sources[0].at, message, severity="note")])
                 continue
             if recipe.sessions:
@@ -73,6 +78,25 @@ def prepare(run: Run, recipes: dict[str, Recipe]) -> list[Task]:
         hint = "add it to a recipe's outputs, or use `wikibake export`"
         raise problem(NOWHERE, f"no recipe makes {' or '.join(formats)}", hint, "usage")
     return run.sound(tasks)
+
+
+def _check_folder(reads: Reads, recipe: Recipe, output: Output) -> None:
+    """What only the disk and the settings can tell, found before any money is spent."""
+    if not recipe.at.path:
+        hint = "add `{format: wiki, folder: wiki/synthesis}` to the outputs of a file in recipes/"
+        raise problem(NOWHERE, "only a saved recipe can write pages back", hint, "usage")
+    folder, project = load.wiki_folder(output), reads.engine.folder
+    disk, fault = project.root / folder, ""
+    if folder.partition("/")[0].casefold() in map(str.casefold, project.mounts):
+        fault = "is in a root, which is only read"
+    elif disk.resolve() != disk:
+        fault = "leads through a symbolic link"
+    elif any(each.is_file() for each in (disk, *disk.parents)):
+        fault = "is a file, or lies in one"
+    elif any(hidden_by([f"{folder}/page.md"], pattern) for pattern in reads.ask(ignored, None)):
+        fault = "is ignored by the settings"
+    if fault:
+        raise problem(output.at, f'the folder "{folder}" {fault}', load.FOLDER_HINT, "usage")
 
 
 def _has_no_work(recipe: Recipe, items: dict[str, tuple[str, ...]]) -> bool:

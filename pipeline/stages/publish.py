@@ -71,6 +71,8 @@ def foresee(run: Run, tasks: list[Task], outputs: Outputs) -> None:
             target = Target(task.name, output.format)
             waiting = [each.session for each in sections_in(run, task, output) if each.state == "would run"]
             reason = f"{task.name}/{waiting[0]} would run" if waiting else engine.why(question_for(target))
+            if output.format == "wiki" and not waiting:
+                reason = run.unwritten.get(task.name, reason)
             if reason is None:
                 (answer,) = engine.answer([question_for(target)])
                 reason = _disturbed(outputs, _differing(outputs, target, pieces_of(target, answer)))

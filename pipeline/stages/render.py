@@ -6,12 +6,15 @@ from typing import Any
 from pipeline.diagnostics import Report, did_you_mean, problem
 from pipeline.engine import Answer, Job, Question, Reads, Rule, rule
 from pipeline.formats import FORMATS
+from pipeline.publish.wiki.record import receipt
 from pipeline.stages.plan import Piece, Plan, Target, plan
 from pipeline.stages.run import Run, Task
 
 
 @rule()
 def rendered(reads: Reads, target: Target) -> bytes | Job[bytes]:
+    if target.format == "wiki":
+        return receipt(reads, target.recipe)
     if (planned := reads.ask(plan, target)).file:
         return _made_by_a_session(reads, planned)
     from pipeline.stages.assemble import assemble
@@ -57,7 +60,8 @@ def question_for(target: Target) -> Question:
 
 
 def primary_name(target: Target) -> str:
-    return "site/index.html" if target.format == "site" else f"{target.recipe}.{target.format}"
+    special = {"site": "site/index.html", "wiki": f"{target.recipe}.wiki.md"}
+    return special.get(target.format, f"{target.recipe}.{target.format}")
 
 
 def pieces_of(target: Target, answer: Answer[Any]) -> tuple[Piece, ...]:

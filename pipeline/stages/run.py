@@ -10,7 +10,7 @@ from pipeline.diagnostics import Diagnostic, Problem, explain_failure
 from pipeline.engine import Reads
 from pipeline.listener import Listener
 from pipeline.options import Options
-from pipeline.recipe.schema import Output
+from pipeline.recipe.schema import Output, Recipe
 from pipeline.sessions.model import Assignment, Section
 
 # The first of these that arose decides the exit status.
@@ -46,7 +46,14 @@ class Run:
         self.reads, self.options, self.listener = reads, options, listener
         self.result = Result()
         self.failed: set[str] = set()  # recipes; they keep their last outputs
+        self.unwritten: dict[str, str] = {}  # recipes whose pages are yet to change, and why
+        self.retracted: set[str] = set()  # written pages that were taken back
+        self.wrote_back = False
         self._seen: set[Diagnostic] = set()
+
+    def wanted(self, recipe: Recipe) -> tuple[Output, ...]:
+        formats = self.options.formats
+        return tuple(output for output in recipe.outputs if not formats or output.format in formats)
 
     def report(self, recipe: str, diagnostics: Iterable[Diagnostic]) -> None:
         """Tell the user, once however many outputs ran into it."""

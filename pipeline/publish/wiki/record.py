@@ -1,0 +1,74 @@
+"""What lock/ keeps of the pages that a recipe wrote, by which any checkout tells them from a person's."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from pipeline.atomic import write_atomically
+from pipeline.diagnostics import Place, problem
+from pipeline.engine import Reads, rule
+
+VERSION = 1
+
+
+class Written(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    key: str = ""  # what it is the page of, whatever its title becomes
+    title: str = ""
+    digest: str = ""  # of the page as we left it; empty until index.md and log.md name it
+    next: tuple[str, ...] = ()  # digests that it was about to get, when a build was killed
+    texts: tuple[str, ...] = ()  # the sessions' texts that it is made of
+    sources: tuple[str, ...] = ()  # those that its front matter names
+    behind: bool = False  # a hand edit kept it from following its sources
+
+    def is_ours(self, digest: str | None) -> bool:
+        """Whether a file with this digest, or with none, may be replaced."""
+        return digest is None or digest == self.digest or digest in self.next
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    heading: str = ""  # that its entries in index.md stand under
+    pages: dict[str, Written] = {}
+    texts: dict[str, dict[str, str]] = {}  # each one's sources, with the digests that they had
+
+
+class _Versioned(Struct):
+    version: int
+
+
+def record_path(recipe: str) -> str:
+    """No session's id holds a dot."""
+    return f"lock/{recipe}/wiki.pages.json"
+
+
+@rule()
+def record(reads: Reads, recipe: str) -> Record | None:
+    at = Place(record_path(recipe))
+    if (text := reads.text(at.path)) is None:
+        return None
+    try:
+        if msgspec.json.decode(text, type=_Versioned).version > VERSION:
+            raise problem(at, "was written by a newer wikibake", "upgrade wikibake")
+        return msgspec.json.decode(text, type=Record)
+    except msgspec.DecodeError as error:
+        hint = "restore it from version control; or delete it, and pages that differ count as edited"
+        raise problem(at, f"is damaged: {error}", hint) from None
+
+
+def save(root: Path, recipe: str, new: Record) -> None:
+    data = msgspec.json.format(msgspec.json.encode(new, order="deterministic"), indent=2) + b"\n"
+    write_atomically(root / record_path(recipe), data, durable=True)
+
+
+def receipt(reads: Reads, recipe: str) -> bytes:
+    """What stands for the pages in outputs/. Copies would make every link ambiguous to Obsidian."""
+    from pipeline.document.write import destination, escape
+
+    pages = (reads.ask(record, recipe) or Record()).pages
+    rows = (
+        f"| [{escape(path)}]({destination(f'../../{path}')}) | `{page.digest}` |\n"
+        for path, page in pages.items()
+        if not page.behind
+    )
+    return f"# Pages written by {escape(recipe)}\n\n| Page | Digest |\n|---|---|\n{''.join(rows)}".encode()

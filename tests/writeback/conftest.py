@@ -1,0 +1,13 @@
+"""A project whose model copies each item, so that a source dictates its own pages."""
+
+import pytest
+
+from tests.preview.watching import watching  # noqa: F401
+from tests.sessions.conftest import server  # noqa: F401
+from tests.writeback.shore import copyist, recipe
+
+
+@pytest.fixture
+def shore(project, server):  # noqa: F811
+    server.script = copyist(project)
+    return project.write({"wikibake.yaml": server.settings(), **recipe()})
