@@ -184,3 +184,16 @@ def test_a_digest_rests_on_a_quiet_day_and_quotes_what_has_only_grown_old(studio
     model.script = [CRAWLS]
     studio.write({"wiki/glaze.md": f"{GLAZE}\nMore.\n"}).run("build", "--strict")
     assert "Removed: The gas kiln was rebuilt in April. *(wiki/kiln.md)*" in report(studio)
+
+
+def test_pages_that_are_written_back_are_told_of_once(project, model):
+    notes = "sources: [raw]\nsessions: [{id: page, for_each: [raw], prompt: Sum up.}]\noutputs: [wiki]"
+    project.write({"raw/kiln.md": KILN, "recipes/notes.yaml": notes, "wikibake.yaml": model.settings()})
+    model.script = [RELINED.replace("wiki/", "raw/")]
+    project.run("build")
+    model.script = [REBUILT.replace("wiki/", "raw/")]
+    project.write({"raw/kiln.md": APRIL["wiki/kiln.md"]}).run("build")
+    text = report(project)
+    assert "Removed: The gas kiln was relined in March. *(raw/kiln.md)*" in text
+    project.run("build", "--archive")
+    assert report(project) == text
