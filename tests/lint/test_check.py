@@ -27,7 +27,7 @@ FAULTY = {
     "wiki/shop/Prices.md": "Listed by the shop's own index.",
     "wiki/Unlisted.md": "Linked to, though not from the index.",
     "wiki/Lonely.md": "Only [[Lonely]] itself and a private page link here.",
-    "wiki/Plans.md": "---\nprivate: true\nbuyer: {{zebra}} a: b\n---\n[[Zebra takeover]] ![[zebra.png]] [[Lonely]]",
+    "wiki/Plans.md": "---\nprivate: true\nbuyer: {{zebra}} a: b\n---\n[[Zebra]] ![[zebra.png]] [[Lonely]]",
     "recipes/all.yaml": "sources: [wiki]\noutputs: [md]",
 }
 

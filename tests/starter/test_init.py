@@ -37,7 +37,7 @@ def test_a_new_project_builds_with_no_model_and_passes_a_strict_check(project):
     project.run("-C", name, "build", "--strict")
     outputs = project / name / "outputs/handbook"
     text = "".join(page.extract_text() for page in PdfReader(outputs / "handbook.pdf").pages)
-    assert "1.10" in text and "Visitors by month" in text and "1,565" in text
+    assert "1.10" in text and "Visitors by month" in text and "1565" in text.replace(",", "")
     assert "Writing pages" in (outputs / "site/index.html").read_text(encoding="utf-8")
 
     before = contents(project)

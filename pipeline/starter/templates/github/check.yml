@@ -35,7 +35,9 @@ jobs:
       # An edit may make a model's text stale. That is a warning here, and the nightly build's to rewrite.
       - name: Build
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-        run: wikibake build --keep-stale
+        run: |
+          # Status 3 means waiting: a new recipe has no text until a night has passed.
+          wikibake build --keep-stale || [ $? = 3 ]
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
