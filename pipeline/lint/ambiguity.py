@@ -54,12 +54,12 @@ class _Names:
         spelt_out = (posixpath.normpath(posixpath.join(it, name.lstrip("/"))) for it in (folder, "", "wiki"))
         if taken is None or _bare(taken) in spelt_out:
             return []
-        table = next((table for table in self._tables if taken in table.get(key, ())), {})
-        by_its_name = table is self._files and f"/{_bare(taken)}".casefold().endswith(f"/{name.casefold()}")
+        alike = next((table[key] for table in self._tables if taken in table.get(key, ())), [])
+        by_its_name = f"/{_bare(taken)}".casefold().endswith(f"/{name.casefold()}")
         nearness = _shared_folders(folder, taken)
         rivals = (
             path
-            for path in table.get(key, ())
+            for path in alike
             if path != taken
             and _shared_folders(folder, path) >= nearness
             # Beside the rival, would the same link lead to it? If not, the name tells them apart.

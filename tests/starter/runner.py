@@ -75,11 +75,11 @@ class Hub:
             if "run" not in step or (needed[1] not in passed if needed else failed):
                 continue
             (before or {}).get(step["name"], lambda: None)()
-            given = {name: source if name == "SOURCE" else "" for name in step.get("env", ())}
+            given = {name: "" if "${{" in it else it for name, it in step.get("env", {}).items()}
             done = subprocess.run(
                 ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
                 cwd=self.clone / (workflow["defaults"]["run"] | step)["working-directory"],
-                env=env | given,
+                env=env | given | {"SOURCE": source},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

@@ -166,3 +166,22 @@ def test_paid_text_is_proposed_though_the_build_fails_in_a_project_within_a_repo
     assert hub.run("nightly") == ["Build"] and len(server.take()) == 1
     assert hub.run("nightly") == ["Build"] and not server.take()
     assert "sound" in hub.git("show", f"origin/wikibake-our-notes/nightly:our notes/{TEXT}", cwd=hub.clone)
+
+
+def test_batches_that_both_branches_opened_are_all_kept(project, hub):
+    def opened(mark):
+        register = {"version": 1, "batches": {mark: {"id": mark}}, "sessions": {}}
+        project.write({"lock/batches.json": json.dumps(register)})
+        hub.push()
+
+    def look():
+        seen.update(json.loads((hub.clone / "lock/batches.json").read_text())["batches"])
+        (hub.clone / "lock/batches.json").unlink()
+
+    seen = {}
+    hub.git("checkout", "-qb", BRANCH)
+    opened("night")
+    hub.git("checkout", "-q", "main")
+    opened("day")
+    assert hub.run("nightly", before={"Build": look}) == []
+    assert set(seen) == {"night", "day"}

@@ -42,6 +42,17 @@ jobs:
         working-directory: .
         env:
           GH_TOKEN: ${{ github.token }}
+          # The lists of open batches and of written pages are merged entry by entry.
+          JOIN_REGISTERS: |
+            import json, pathlib, subprocess, sys
+            sides = (subprocess.run(["git", "show", f":{n}:{sys.argv[1]}"], capture_output=True) for n in "123")
+            old, ours, theirs = (json.loads(side.stdout or "{}") for side in sides)
+            for key, table in theirs.items():
+                kept = ours.setdefault(key, table)
+                for name in table if isinstance(table, dict) else ():
+                    if kept.get(name) in (None, old.get(key, {}).get(name)):
+                        kept[name] = table[name]
+            pathlib.Path(sys.argv[1]).write_text(json.dumps(ours, indent=2) + "\n")
         run: |
           git config user.name "github-actions[bot]"
           git config user.email "41898282+github-actions[bot]@users.noreply.github.com"
@@ -64,7 +75,14 @@ jobs:
           git diff --name-only -z --diff-filter=U >"$RUNNER_TEMP/conflicts"
           while IFS= read -r -d '' file; do
             files=("$file")
-            case "/$file" in */lock/*.md | */lock/*.json) files=("${file%.*}.md" "${file%.*}.json") ;; esac
+            case "/$file" in
+              */lock/batches.json | */lock/*/wiki.pages.json)
+                python3 -I -c "$JOIN_REGISTERS" "$file"
+                git --literal-pathspecs add -- "$file"
+                continue
+                ;;
+              */lock/*.md | */lock/*.json) files=("${file%.*}.md" "${file%.*}.json") ;;
+            esac
             for each in "${files[@]}"; do
               git --literal-pathspecs rm --quiet --force --ignore-unmatch -- "$each"
               if git cat-file -e "HEAD:$each" 2>/dev/null; then git --literal-pathspecs checkout HEAD -- "$each"; fi
