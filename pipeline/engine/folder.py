@@ -63,7 +63,7 @@ class Folder:
 
     def digest(self, path: str) -> str | None:
         """None if the project has no such file."""
-        if (disk := self._locate(path)) is None:
+        if (disk := self.locate(path)) is None:
             return None
         return self._guard(path, lambda: self.digest_on_disk(path, disk))
 
@@ -85,7 +85,7 @@ class Folder:
         return digest
 
     def read(self, path: str, limit: int) -> bytes | None:
-        if (disk := self._locate(path)) is None:
+        if (disk := self.locate(path)) is None:
             return None
 
         def read() -> bytes | None:
@@ -106,7 +106,7 @@ class Folder:
         except OSError as error:
             raise problem(Place(path), f"cannot be read: {error.strerror}") from error
 
-    def _locate(self, path: str) -> str | None:
+    def locate(self, path: str) -> str | None:
         name, _, rest = path.partition("/")
         if other := self.mounts.get(name):
             return other._listing.get(rest)

@@ -80,7 +80,7 @@ class _Files(Struct, frozen=True, dict=True):
         """By the end of the path: as it is written, then in any case, then folded."""
         parts = [part for part in _bare(name).split("/") if part not in ("", ".", "..")]
         candidates = self._by_end.get(tuple(map(fold, parts[-2:])), [])
-        for form in (str, str.casefold, _loosely):
+        for form in (str, str.casefold, loosely):
             wanted = list(map(form, parts))
             if found := [
                 p for p in candidates if list(map(form, _bare(p).split("/")[-len(parts) :])) == wanted
@@ -93,7 +93,7 @@ class _Files(Struct, frozen=True, dict=True):
         return _nearest_first(folder, found) if found else None
 
 
-def _loosely(name: str) -> str:
+def loosely(name: str) -> str:
     """Folded, except that C, C# and C++ stay apart, as do v2.1 and v21."""
     marked = name.replace("+", "plus").replace("#", "sharp")
     return " ".join((fold(marked), *_NUMBERS.findall(name)))
@@ -141,9 +141,9 @@ def _titles(reads: Reads, _: None) -> _Titles:
     names = [posixpath.basename(path) for path in paths if suffix(path) not in MARKDOWN]
     for path, answer in zip(pages, reads.answers(opening, pages), strict=True):
         if not answer.failed and not (found := answer.value).private:
-            titles[_loosely(found.title)].append(path)
+            titles[loosely(found.title)].append(path)
             for alias in found.aliases:
-                aliases[_loosely(alias)].append(path)
+                aliases[loosely(alias)].append(path)
             names += (posixpath.basename(_bare(path)), *found.aliases)
     return _Titles(dict(titles), dict(aliases), tuple(dict.fromkeys(names)))
 
@@ -193,18 +193,18 @@ def _matches(reads: Reads, folder: str, written: str) -> Iterator[str | None]:
     known = reads.ask(_titles, None)
     for pages in (known.titles, known.aliases):
         for each in names:
-            if found := pages.get(_loosely(_bare(each))):
+            if found := pages.get(loosely(_bare(each))):
                 yield _nearest_first(folder, found)
     yield files.with_any_suffix(folder, name)
     if not folder.startswith("lock/"):
-        yield reads.ask(_chat_titles, None).get(_loosely(name))
+        yield reads.ask(_chat_titles, None).get(loosely(name))
 
 
 @rule(quiet=True)
 def _chat_titles(reads: Reads, _: None) -> dict[str, str]:
     files = [path for path in reads.ask(listing, None) if chats.may_hold_chats(path)]
     return {
-        _loosely(entry.title): source
+        loosely(entry.title): source
         for path, found in zip(files, reads.ask_all(chats.catalogue, files), strict=True)
         for source, entry in zip(found.sources(path), found.entries, strict=True)
     }

@@ -75,7 +75,7 @@ def last_changed(reads: Reads, _: None) -> dict[str, Changed]:
             return _by_file_time
         return lambda file: known.get(normalize("NFC", file.relative_to(top).as_posix()), Changed())
 
-    files = {path: Path(disk) for path in reads.ask(listing, None) if (disk := folder._locate(path))}
+    files = {path: Path(disk) for path in reads.ask(listing, None) if (disk := folder.locate(path))}
     return {path: dater(top_of(file.parent))(file) for path, file in files.items()}
 
 

@@ -1,7 +1,6 @@
 """After a build: tell a reader what it changed, in outputs/changes.md and in GitHub's job summary."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -25,7 +24,6 @@ from pipeline.stages.discreet import Discretion
 from pipeline.stages.gallery import ShownRun
 from pipeline.stages.plan import Target, plan
 
-_WITHDRAWN = re.compile(r"(?:^|(?<= is stale: ))(?!.* is stale: ).+?(?= is private now)")
 _CAUSES = 5  # named for one document
 _Rows = tuple[tuple[str, str], ...]
 
@@ -134,7 +132,7 @@ def _texts(
 
             comparison = Comparison(run.reads, recipe, lock, _withdrawal(run, recipe, unsaved.get(recipe)))
             for each in written:
-                texts[each.path] = comparison.text(each, _unnamed(discretion.reason(each.reason)))
+                texts[each.path] = comparison.text(each, discretion.reason(each.reason))
             if recipe not in unsaved:
                 quoted[recipe] = tuple(sorted(comparison.quoted))
     return texts, quoted
@@ -195,8 +193,4 @@ def _problems(run: ShownRun, discretion: Discretion) -> Iterator[tuple[str, str]
         else:
             continue
         notice = discretion.notice(found)
-        yield label, str(Diagnostic(Place(notice.path, notice.line), _unnamed(notice.message)))
-
-
-def _unnamed(message: str) -> str:
-    return _WITHDRAWN.sub("a source", message, count=1)
+        yield label, str(Diagnostic(Place(notice.path, notice.line), notice.message))

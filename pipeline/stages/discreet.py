@@ -10,6 +10,7 @@ from pipeline.engine import Reads
 from pipeline.publish.gallery.state import Notice
 
 _ABOUT_A_FILE = re.compile(r"(.+\.\w+(?:#.*)?) (changed|was added|was removed)")
+_WITHDRAWN = re.compile(r"^.+?(?= is private now)")
 _NOT_SOURCES = ("recipes/", "skills/", "lock/", "wikibake.y")
 _QUOTED = re.compile(r'".*"')
 _MEANT = re.compile(r'did you mean "(.+\.\w+)"')
@@ -29,7 +30,7 @@ class Discretion:
         """The first difference that a build meets may be in a file that is private, excluded or ignored."""
         found = _ABOUT_A_FILE.fullmatch(reason)
         if not found or found[1].startswith(_NOT_SOURCES):
-            return self._text(reason)
+            return self._text(_WITHDRAWN.sub("a source", reason))
         named = found[1] in self._published and not self._is_private(found[1])
         return self._text(reason) if named else f"a file {found[2]}"
 

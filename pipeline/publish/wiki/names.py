@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from pipeline.engine import Reads
 from pipeline.engine.files import listing
-from pipeline.ingest.names import _loosely
+from pipeline.ingest.names import loosely
 from pipeline.ingest.pages import MARKDOWN, opening, suffix
 
 # What a file system, or a wikilink, would take amiss.
@@ -19,8 +19,6 @@ RESERVED = re.compile(
     r"(?i)_?index|log|readme|purpose|agents|claude|gemini|skill|(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 )
 _MOST_BYTES = 110
-
-loosely = _loosely  # two names are one page's exactly when a link would take them to be
 
 
 def stem(path: str) -> str:

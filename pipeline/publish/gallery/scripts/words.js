@@ -7,6 +7,7 @@ const KINDS = {
   xlsx: "Excel",
   html: "HTML",
   site: "Site",
+  wiki: "Wiki pages",
   md: "Markdown",
 };
 
