@@ -15,7 +15,7 @@ from pipeline.formats import FORMATS
 from pipeline.stages.plan import Target
 from pipeline.stages.render import question_for
 
-_NICENESS = 5  # the site is rendered by the watcher itself, and comes first
+_NICENESS = 2  # the site is rendered by the watcher itself, and comes first
 _BLANK_COMPILATIONS = 6
 
 
