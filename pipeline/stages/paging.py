@@ -25,6 +25,7 @@ from pipeline.sessions.markup import CITATION
 from pipeline.sessions.model import Section
 from pipeline.stages.caveats import caveat, in_language
 from pipeline.stages.run import Task
+from pipeline.stages.written import is_private
 
 
 @dataclass
@@ -186,7 +187,7 @@ class Composer:
         folder, target = posixpath.dirname(section.path), unquote(link.target)
         name, place = (target, "") if self._is_named(folder, target) else target.partition("#")[::2]
         path = self._find(folder, name.strip()) if name else host.path
-        if path is None:
+        if path is None or is_private(self._reads, path):  # one of ours may have been marked so
             return link.label or ("" if link.is_embed else escape(name))
         if place and not self._has(path, place):
             place = ""

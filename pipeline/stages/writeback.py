@@ -156,7 +156,7 @@ def _add(run: Run, update: _Update, proposal: Proposal, text: str) -> None:
     if now != new.digest and old.is_ours(now):
         update.files[path] = text
     elif now != new.digest and old.digest != new.digest:
-        run.report(update.recipe, [kept_edit(path, "its sources have changed since")])
+        run.report(update.recipe, [kept_edit(path)])
         new = replace(old, key=new.key, behind=True)
     update.pages[path] = new
 

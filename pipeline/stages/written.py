@@ -149,13 +149,13 @@ def _outdated(reads: Reads, recipe: str) -> Iterator[Diagnostic]:
         if not reads.ask(listed, path):
             continue
         if page.behind:
-            yield kept_edit(path, "its sources have changed since")
+            yield kept_edit(path)
         elif reason := next(filter(None, map(changes.get, page.texts)), ""):
             yield Diagnostic(
                 Place(path), f"is out of date: {reason}", f"run `wikibake build {recipe}`", "warning"
             )
 
 
-def kept_edit(path: str, why: str) -> Diagnostic:
+def kept_edit(path: str, why: str = "its sources, text or links have changed since") -> Diagnostic:
     hint = "delete it to take what a build makes of it; or move it to another folder, to make it yours"
     return Diagnostic(Place(path), f"was edited by hand, and is kept as it is, though {why}", hint, "warning")

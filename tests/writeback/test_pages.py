@@ -86,7 +86,10 @@ def test_a_persons_page_keeps_its_name(shore, server, theirs):
 def test_a_shared_topic_follows_its_sources(shore, server):
     shore.write({"raw/a.txt": SURVEY, "raw/b.md": "# Memo\n\nShort.\n\n# regatta\n\nIt needs boats."})
     shore.run("build")
-    assert all(it in pages(shore)["Regatta.md"] for it in ("May", "boats", "## [[Memo]]", "## [[Survey]]"))
+    assert all(
+        it in pages(shore)["Regatta.md"]
+        for it in ("May", "boats", "## [[Memo (synthesis)]]", "## [[Survey]]")
+    )
     shore.write({"raw/a.txt": SURVEY.replace("May", "June")}).run("build")
     assert "May" not in str(pages(shore)) and "June" in pages(shore)["Regatta.md"]
     shore.write({"raw/b.md": "---\nprivate: true\n---\nShort."}).run("build", "--keep-stale")
@@ -232,3 +235,9 @@ def test_the_example_recipes_write_the_skills_examples(project, server):
     assert "[[Summer fare|summer fare]]" in pages(project)["Conversation on summer fares.md"]
     assert pages(project, "wiki/insights")["Pricing the summer fare.md"].endswith(insight)
     assert_settled(project, server, "ingest", "insights")
+
+
+def test_nothing_links_to_a_page_that_someone_has_marked_private(shore):
+    shore.write({"raw/a.txt": SURVEY}).run("build")
+    shore.write({"wiki/synthesis/Regatta.md": "---\ndraft: true\n---\nMine."}).run("build")
+    assert "The Regatta is" in pages(shore)["Survey.md"]
