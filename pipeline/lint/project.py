@@ -16,6 +16,7 @@ from pipeline.options import Options
 from pipeline.sessions.skills import catalogue
 from pipeline.stages.prepare import read_settings
 from pipeline.stages.run import Run
+from pipeline.stages.written import outdated_pages
 
 _GRAVEST_FIRST = ("usage", "error", "waiting", "warning", "note")
 
@@ -46,6 +47,7 @@ def _findings(reads: Reads) -> Iterator[Finding]:
     yield from (Finding("skill", found) for found in catalogue(reads).problems())
     tasks, mistakes = check_recipes(reads, settings)
     yield from (Finding("recipe", found) for found in mistakes)
+    yield from (Finding("stale-page", found) for found in outdated_pages(reads))
     wiki = Wiki(reads, settings, tasks)
     yield from faults(reads, wiki)
     yield from ambiguous_links(reads, wiki)

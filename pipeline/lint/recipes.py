@@ -1,6 +1,7 @@
 """Every recipe, manual ones too, and all that it names: sources, templates, models, prompts and skills."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -20,6 +21,7 @@ from pipeline.sessions.skills import find_skill
 from pipeline.stages.discreet import Discretion
 from pipeline.stages.prepare import prepare, read_recipes
 from pipeline.stages.run import Run, Task
+from pipeline.stages.written import pages_of, reach, writers
 
 
 def check_model(reads: Reads, settings: Settings) -> list[Diagnostic]:
@@ -48,7 +50,24 @@ def check_recipes(reads: Reads, settings: Settings) -> tuple[list[Task], list[Di
             run.report(name, _skill_mistakes(reads, name, session))
     discretion = Discretion(reads, ())
     mistakes = [replace(found, hint=discretion.notice(found).hint) for found in run.result.diagnostics]
-    return list(tasks.values()), mistakes
+    return list(tasks.values()), [_unless_awaited(reads, recipes, found) for found in mistakes]
+
+
+def _unless_awaited(reads: Reads, recipes: dict[str, Recipe], found: Diagnostic) -> Diagnostic:
+    """A selector may match nothing only because another recipe has yet to write its pages."""
+    name = PurePosixPath(found.at.path).stem
+    if found.severity != "usage" or not (recipe := recipes.get(name)):
+        return found
+    selectors = (*recipe.sources, *(it for session in recipe.sessions for it in session.for_each))
+    at_fault = [
+        it for it in selectors if it.at == found.at and f'"{it.path or it.tag or it.page}"' in found.message
+    ]
+    for writer, folder in reads.ask(writers, None).folders.items():
+        sureness = reach(replace(recipe, sources=tuple(at_fault)), folder)
+        if sureness and writer != name and not pages_of(reads, writer):
+            hint = f"{writer} has yet to write its pages: run `wikibake build {writer}`"
+            return replace(found, hint=hint, severity="note" if sureness == 2 else "warning")
+    return found
 
 
 def _open_files(reads: Reads, output: Output) -> None:

@@ -10,6 +10,7 @@ from tests.conftest import CHECKOUT, Project
 from tests.sessions.scripted import Say, Scripted
 from tests.sessions.studio import FILES, GLAZE, KILN, SUMMARY, recipe
 from tests.starter.runner import BRANCH, Hub
+from tests.writeback import shore
 
 pytestmark = pytest.mark.needs("git", "bash")
 TEXT = "lock/review/summary.md"
@@ -185,3 +186,18 @@ def test_batches_that_both_branches_opened_are_all_kept(project, hub):
     opened("day")
     assert hub.run("nightly", before={"Build": look}) == []
     assert set(seen) == {"night", "day"}
+
+
+def test_written_pages_are_proposed_and_outlast_an_edit_of_the_index(project, server, hub):
+    server.script = lambda call: "# Regatta\n\nIt is held in May."
+    (project / "recipes/review.yaml").unlink()
+    project.write({"raw/a.txt": "It is held in May.", "wiki/index.md": "- [[kiln]]\n", **shore.recipe()})
+    project.write({"recipes/all.yaml": "sources: [wiki/synthesis]\noutputs: [md]"})
+    hub.push()
+    assert hub.run("check") == []
+    assert hub.run("nightly") == [] and len(server.take()) == 1
+    project.write({"wiki/index.md": "- [[kiln]]\n- [[glaze]]\n"})
+    hub.push()
+    assert hub.run("nightly") == [] and not server.take()
+    assert "held in May" in hub.proposed("wiki/synthesis/Regatta.md")
+    assert {"- [[glaze]]", "- [[Regatta]]"} <= set(hub.proposed("wiki/index.md").splitlines())
