@@ -314,7 +314,8 @@ class _Linker:
         return (PageLink(anchor, self._label(children) or (unquote(link.target),), link.line),)
 
     def _cite(self, cite: Cite) -> Inlines:
-        by_model = self._path.startswith("lock/")
+        maker = dict(self._frames[-1].page.properties).get("generated_by", "")
+        by_model = self._path.startswith("lock/") or maker.startswith("wikibake ")
         if by_model and urls.safe(cite.source):
             self._cites[cite.source, ""] = None
             return (cite,)

@@ -1,5 +1,6 @@
 """What pages a text comes to, and what becomes of them as sources and people change things."""
 
+import json
 import shutil
 
 import pytest
@@ -235,6 +236,21 @@ def test_the_example_recipes_write_the_skills_examples(project, server):
     assert "[[Summer fare|summer fare]]" in pages(project)["Conversation on summer fares.md"]
     assert pages(project, "wiki/insights")["Pricing the summer fare.md"].endswith(insight)
     assert_settled(project, server, "ingest", "insights")
+
+
+def test_a_page_from_a_chat_export_stands_where_the_export_is_absent(shore, server, new_project):
+    said = {"uuid": "m1", "sender": "human", "text": "Use oak.", "created_at": "2026-01-01T00:00:00Z"}
+    chat = {"name": "Hull", "created_at": said["created_at"], "chat_messages": [said]}
+    export = json.dumps([chat | {"uuid": "a1"}, chat | {"uuid": "b2"}])
+    server.script = lambda call: f"Use oak.^[{call.task}#message=1]"
+    shore.write({"raw/conversations.json": export, **recipe(sources="raw/conversations.json")})
+    shore.write({"recipes/all.yaml": "sources: [wiki/synthesis]\noutputs: [md]"}).run("build", "--strict")
+    assert len(pages(shore)) == 2
+    committed = {path: data for path, data in snapshot(shore).items() if not path.startswith("raw")}
+    clone = new_project().write(committed)
+    clone.run("build", "--locked", "--strict")
+    assert snapshot(clone) == committed
+    assert (clone / "outputs/all/all.md").read_text() == (shore / "outputs/all/all.md").read_text()
 
 
 def test_nothing_links_to_a_page_that_someone_has_marked_private(shore):
