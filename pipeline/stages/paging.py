@@ -15,11 +15,11 @@ from pipeline.document.write import escape, to_markdown
 from pipeline.engine import Reads
 from pipeline.engine.files import file_digest, listing
 from pipeline.ingest.linking import anchor
-from pipeline.ingest.names import resolve
+from pipeline.ingest.names import loosely, resolve
 from pipeline.ingest.pages import MARKDOWN, suffix
 from pipeline.publish.wiki import text
 from pipeline.publish.wiki.lists import is_list
-from pipeline.publish.wiki.names import RESERVED, Links, candidates, file_name, loosely, pages_by_name, stem
+from pipeline.publish.wiki.names import RESERVED, Links, candidates, file_name, pages_by_name, stem
 from pipeline.publish.wiki.record import Record
 from pipeline.sessions.markup import CITATION
 from pipeline.sessions.model import Section
