@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PEERS ?= .venv/peers
 
-.PHONY: build watch test lint pins
+.PHONY: build watch test lint bench pins
 
 # Pass options through ARGS: make build ARGS="handbook --format pdf"
 build: $(READY)
@@ -19,6 +20,15 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# make bench VAULT=path/to/pages ARGS="word site": see docs/performance.md
+bench: $(READY) $(PEERS)/.ready
+	@$(PEERS)/bin/python -m benchmarks.compare --python $(BIN)/python $(if $(VAULT),--vault "$(VAULT)") $(ARGS)
+
+$(PEERS)/.ready: benchmarks/peers/requirements.txt | $(READY)
+	$(BIN)/python -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
 
 # Pin the newest versions that pyproject.toml allows, for every platform. Needs uv.
 pins:

@@ -4,7 +4,6 @@ With PAGES, the vault's pages under wiki/ are repeated, each made different, unt
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-_SETTLE_SECONDS = 2.1  # a file changed more recently is hashed on every run
+from benchmarks.inputs import SETTLE_SECONDS, copy_pages
 
 
 def seconds(project: Path) -> float:
@@ -25,9 +24,7 @@ def seconds(project: Path) -> float:
 
 def fill(project: Path, vault: Path, pages: int) -> None:
     if not pages:
-        shutil.copytree(
-            vault, project, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns(".wikibake")
-        )
+        copy_pages(vault, project)
     for number, page in zip(range(pages), cycle(sorted(vault.glob("wiki/**/*.md")))):
         copy = project / f"wiki/{number // 500}/{page.stem} {number}.md"
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -38,8 +35,7 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         project = Path(folder, "project")
         fill(project, Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0)
-        project.chmod(0o700)
-        time.sleep(_SETTLE_SECONDS)
+        time.sleep(SETTLE_SECONDS)
         print(f"cold {seconds(project):.2f}, unchanged {seconds(project):.2f}", end=", ")
         with min(project.glob("wiki/**/*.md")).open("a") as page:
             page.write("\nOne more line.\n")

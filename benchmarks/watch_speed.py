@@ -8,7 +8,6 @@ site, up to a second after that is, while the others are still being made. Needs
 """
 
 import random
-import shutil
 import subprocess
 import sys
 import time
@@ -18,15 +17,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
 
-
-def fill(project: Path, folder: Path, formats: str, most: int | None) -> list[Path]:
-    shutil.copytree(folder, project / "wiki", copy_function=shutil.copyfile)
-    pages = sorted((project / "wiki").rglob("*.md"))
-    for page in pages[most or len(pages) :]:
-        page.unlink()
-    (project / "recipes").mkdir()
-    (project / "recipes/doc.yaml").write_text(f"sources: [wiki/**/*.md]\noutputs: [{formats}]\n")
-    return pages[:most]
+from benchmarks.inputs import copy_pages, write_recipe
 
 
 def megabytes(process: int) -> float:
@@ -89,7 +80,10 @@ def measure(project: Path, pages: list[Path], edits: int) -> None:
 
 def main(folder: str, formats: str, edits: str = "40", pages: str = "0") -> None:
     with TemporaryDirectory() as project:
-        measure(Path(project), fill(Path(project), Path(folder), formats, int(pages) or None), int(edits))
+        write_recipe(Path(project), formats)
+        measure(
+            Path(project), copy_pages(Path(folder), Path(project, "wiki"), int(pages) or None), int(edits)
+        )
 
 
 if __name__ == "__main__":
