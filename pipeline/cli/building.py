@@ -39,6 +39,9 @@ def build(
     ] = False,
     archive: Annotated[bool, Option("--archive", help="Also write a dated ZIP of the outputs.")] = False,
     jobs: Jobs = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Read and render on the Dask cluster at this address.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Bring the recipes' outputs up to date."""
@@ -48,6 +51,7 @@ def build(
 
     _one_of(locked=locked, keep_stale=keep_stale, refresh=refresh)
     _one_of(locked=locked, keep_stale=keep_stale, batch=batch)
+    _one_of(jobs=jobs is not None, scheduler=scheduler is not None)
     options = Options(
         formats=_formats(formats, "--format"),
         model=_split(model),
@@ -59,7 +63,7 @@ def build(
         batch=batch,
         archive=archive,
     )
-    raise Exit(run_build(this_project(), recipes or (), options, jobs=jobs, json=json))
+    raise Exit(run_build(this_project(), recipes or (), options, jobs=jobs, json=json, address=scheduler))
 
 
 def export(

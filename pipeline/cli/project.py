@@ -18,8 +18,19 @@ def this_project() -> Path:
 
 @contextmanager
 def engine_for(
-    root: Path, console: Console, jobs: int | None = None, *, leave_no_cache: bool = False
+    root: Path,
+    console: Console,
+    jobs: int | None = None,
+    *,
+    leave_no_cache: bool = False,
+    address: str | None = None,
 ) -> Iterator[Engine]:
+    """With the `address` of a Dask scheduler, jobs run on its cluster."""
+    cluster = None
+    if address is not None:
+        from pipeline.engine.cluster import Cluster
+
+        cluster = Cluster(address)
     with ExitStack() as stack:
         cache = None
         if leave_no_cache or not os.access(root, os.W_OK):
@@ -27,7 +38,7 @@ def engine_for(
 
             cache = Path(stack.enter_context(TemporaryDirectory()))
         stack.enter_context(closing(console))
-        scheduler = stack.enter_context(closing(Scheduler(jobs, on_progress=console.progress)))
+        scheduler = stack.enter_context(closing(Scheduler(jobs, cluster, console.progress)))
         yield Engine(root, scheduler, cache)
 
 

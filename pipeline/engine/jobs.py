@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, Self, TypeVar
 
 import msgspec
 
@@ -18,6 +19,7 @@ P = ParamSpec("P")
 T_co = TypeVar("T_co", covariant=True)
 
 _pack = msgspec.msgpack.Encoder().encode
+on_a_cluster = ContextVar("on_a_cluster", default=False)
 
 
 class Job(Generic[T_co]):
@@ -36,6 +38,29 @@ class Job(Generic[T_co]):
     ) -> None:
         self.at, self.seconds = at, seconds
         self.function, self.arguments, self.named = function, arguments, named
+        self.may_leave = True
+
+    def confidential(self, truly: bool = True) -> Self:
+        """Its arguments may hold what no output shows, so it is never sent to a cluster."""
+        self.may_leave = not truly
+        return self
+
+
+class NeedsTheClient(BaseException):
+    """Not an Exception, so that no handler within the job takes it for a failure."""
+
+
+class ClusterFailure(BaseException):
+    """Ends the build. Not an Exception, or a rule or a model would take it for the fault of one file."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        self.diagnostic = diagnostic
+
+
+def only_on_the_client() -> None:
+    """Call before using what differs between machines, such as fonts: a cluster hands the job back."""
+    if on_a_cluster.get():
+        raise NeedsTheClient
 
 
 class Outcome(NamedTuple):

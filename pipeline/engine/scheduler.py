@@ -1,9 +1,11 @@
-"""Deciding where jobs run: here, or in bundles on an executor."""
+"""Deciding where jobs run: here, or in bundles on a process pool or a cluster."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
+from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any
 
 from pipeline.diagnostics import Diagnostic
@@ -11,6 +13,8 @@ from pipeline.engine.jobs import Job, Outcome, cpu_count, process_pool, run_jobs
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
+
+    from pipeline.engine.cluster import Cluster
 
 # Less work than this is not worth a trip to another process.
 _BUNDLE_SECONDS = 0.05
@@ -20,19 +24,23 @@ OnProgress = Callable[[str, int, int], None]
 
 
 class Scheduler:
-    """Starts a process pool when there is first work for one, unless it is given an executor."""
+    """Starts a process pool when there is first work for one, unless it is given a cluster."""
 
     def __init__(
         self,
         workers: int | None = None,
-        executor: Executor | None = None,
+        cluster: Cluster | None = None,
         on_progress: OnProgress = lambda *_: None,
     ) -> None:
-        self.workers = workers or cpu_count()
-        self.remote = executor is not None
+        self._processes = workers or cpu_count()
+        self.cluster = cluster
         self.on_progress = on_progress
         self.pending: dict[str, Batch] = {}
-        self._executor = executor
+        self._executor: Executor | None = None
+
+    @property
+    def workers(self) -> int:
+        return max(self.cluster.workers, 1) if self.cluster else self._processes
 
     def batch(self, label: str, total: int) -> Batch:
         # Asking for one job led to asking for others: what was held back need not wait for them.
@@ -46,6 +54,12 @@ class Scheduler:
             batch.drain()
         return batch is not None
 
+    def send(self, jobs: list[Job[Any]]) -> Callable[[], list[Outcome]]:
+        """Start them elsewhere, and return what waits for them."""
+        if self.cluster:
+            return partial(self.cluster.outcomes, self.cluster.submit(jobs), jobs)
+        return partial(outcomes_of, self.submit(jobs), jobs)
+
     def submit(self, jobs: list[Job[Any]]) -> Future[list[Outcome]]:
         from concurrent.futures import BrokenExecutor
 
@@ -58,7 +72,7 @@ class Scheduler:
 
     def abandon(self) -> None:
         """Stop whatever an interrupted build left running."""
-        if self.pending and self._executor and not self.remote:
+        if self.pending and self._executor:
             import multiprocessing
 
             for worker in multiprocessing.active_children():
@@ -67,7 +81,9 @@ class Scheduler:
         self.pending.clear()
 
     def close(self) -> None:
-        if self._executor and not self.remote:
+        if self.cluster:
+            self.cluster.close()
+        if self._executor:
             self._executor.shutdown()
             self._executor = None
 
@@ -92,11 +108,16 @@ class Batch:
         self._scheduler, self._label, self._total = scheduler, label, total
         self._bundle: list[_Entry] = []
         self._seconds = 0.0
-        self._sent: deque[tuple[Future[list[Outcome]], list[_Entry]]] = deque()
+        self._sent: deque[tuple[Callable[[], list[Outcome]], list[_Entry]]] = deque()
         self._done = 0
         self._tell()
 
     def add(self, key: str, job: Job[Any], deliver: Callable[[Outcome], None]) -> None:
+        # Other threads are model calls: a cluster neither sees what a model asks, nor cuts a paid call short.
+        if self._scheduler.cluster and not (job.may_leave and current_thread() is main_thread()):
+            self._scheduler.pending[key] = self
+            self._deliver([(key, job, deliver)], run_jobs([job]))
+            return
         # A bundle leaves only when another job follows it, so that a lone job is never copied.
         self.release()
         self._bundle.append((key, job, deliver))
@@ -122,17 +143,18 @@ class Batch:
         if not bundle:
             return
         jobs = [job for _, job, _ in bundle]
-        if here and not self._scheduler.remote:
+        if here and not self._scheduler.cluster:
             self._deliver(bundle, run_jobs(jobs))
             return
-        self._sent.append((self._scheduler.submit(jobs), bundle))
+        self._sent.append((self._scheduler.send(jobs), bundle))
         # Enough to keep every worker busy; more would only hold their arguments in memory.
         while len(self._sent) > 4 * self._scheduler.workers:
             self._receive()
 
     def _receive(self) -> None:
-        future, bundle = self._sent.popleft()
-        self._deliver(bundle, outcomes_of(future, [job for _, job, _ in bundle]))
+        # If the wait raises, the bundle stays for any other thread that wants its answers.
+        outcomes = self._sent[0][0]()
+        self._deliver(self._sent.popleft()[1], outcomes)
 
     def _deliver(self, bundle: list[_Entry], outcomes: list[Outcome]) -> None:
         for (key, _, deliver), outcome in zip(bundle, outcomes, strict=True):

@@ -101,7 +101,9 @@ def page(reads: Reads, path: str) -> Page | Job[Page]:
         raise problem(at, "is not a kind of file that can be read", hint)
     if (data := reads.read(path, reader.limit)) is None:
         raise problem(at, "there is no such file")
-    return Job(at, len(data) / reader.bytes_per_second, _read, reader, path, data)
+    job = Job(at, len(data) / reader.bytes_per_second, _read, reader, path, data)
+    # Until it is parsed, text may be a private page, and may hold comments or a chat's keys.
+    return job.confidential(suffix(path) in (*MARKDOWN, ".txt"))
 
 
 def _read(report: Report, reader: Reader, path: str, data: bytes) -> Page:

@@ -89,7 +89,9 @@ def page_of(reads: Reads, source: str) -> Job[Page]:
         message = f'has no conversation with the id "{conversation_in(source)}"'
         raise problem(Place(file_of(source)), message, "select it by its title, with `conversation:`")
     thread = found.threads[index]
-    return Job(Place(source), len(thread) / 1e6, chat_page, source, found.entries[index], thread)
+    return Job(
+        Place(source), len(thread) / 1e6, chat_page, source, found.entries[index], thread
+    ).confidential()
 
 
 @given

@@ -45,7 +45,7 @@ def entry(reads: Reads, source: str) -> Entry | Job[Entry]:
         return Entry()
     # Pickling a tree would cost more than all the work on it.
     data = encode(Page(source, parsed.title, parsed.blocks, parsed.properties, parsed.tags, parsed.aliases))
-    return Job(Place(source), len(data) / _BYTES_PER_SECOND, _entry, data)
+    return Job(Place(source), len(data) / _BYTES_PER_SECOND, _entry, data).confidential()
 
 
 def _entry(report: Report, data: bytes) -> Entry:

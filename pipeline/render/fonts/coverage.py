@@ -11,6 +11,7 @@ import uharfbuzz  # type: ignore[import-untyped]
 
 from pipeline.diagnostics import Place, Report, nearest
 from pipeline.document.theme import Theme
+from pipeline.engine.jobs import only_on_the_client
 from pipeline.render.fonts import MONO, SANS, SERIF, font_folders
 
 EMOJI = "Noto Color Emoji"
@@ -124,6 +125,7 @@ def _ours() -> dict[str, typst.FontInfo]:
 
 @cache
 def _system() -> list[typst.FontInfo]:
+    only_on_the_client()
     # A last resort font claims every character, and draws a box for each.
     fonts = [font for font in typst.Fonts(True, False).fonts() if font.path]
     usable = [font for font in fonts if not re.search(r"last ?resort|adobe ?blank", font.family, re.I)]

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from pipeline.diagnostics import Report, problem
 from pipeline.document.tree import Block
+from pipeline.engine.jobs import only_on_the_client
 from pipeline.render.fonts import HERE, cjk_folders
 from pipeline.render.fonts.coverage import Typefaces, typst_fonts
 from pipeline.render.html import to_html
@@ -35,6 +36,7 @@ _REFUSED = re.compile(r"disallowed protocol|Relative URI reference|Font-face .* 
 
 
 def printed(report: Report, document: Document) -> bytes:
+    only_on_the_client()  # the layout depends on this machine's Pango and fonts
     Limit(document)
     weasyprint = _weasyprint(document)
     faces = Typefaces(report, document.theme, document.at)
