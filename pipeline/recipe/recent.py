@@ -12,7 +12,7 @@ from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing
 from pipeline.ingest import chats
 from pipeline.ingest.pages import MARKDOWN, page, suffix
-from pipeline.recipe.days import is_relative, readings, span
+from pipeline.recipe.days import readings, span
 from pipeline.recipe.history import last_changed, today
 from pipeline.recipe.selector_schema import Selector
 from pipeline.recipe.transcripts import transcript
@@ -38,7 +38,7 @@ class Window(Struct, frozen=True):
 
 
 def window(reads: Reads, selector: Selector) -> Window:
-    now = reads.ask(today, None) if is_relative(selector.since) or is_relative(selector.until) else ""
+    now = reads.ask(today, None) if selector.moves_daily else ""
     first = span(selector.since, now)[0] if selector.since else ""
     if selector.until:
         return Window(first, span(selector.until, now)[1])

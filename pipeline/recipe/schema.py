@@ -98,6 +98,14 @@ class Recipe(Struct, frozen=True, kw_only=True):
     lines: dict[str, int] = {}
 
     @property
+    def selectors(self) -> tuple[Selector, ...]:
+        return (*self.sources, *(each for session in self.sessions for each in session.for_each))
+
+    @property
+    def moves_daily(self) -> bool:
+        return any(each.moves_daily for each in (*self.selectors, *self.exclude))
+
+    @property
     def wiki(self) -> Output | None:
         """The output that writes pages back, if it has one."""
         return next((output for output in self.outputs if output.format == "wiki"), None)

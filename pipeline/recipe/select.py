@@ -17,7 +17,7 @@ from pipeline.ingest import chats
 from pipeline.ingest.pages import MARKDOWN, PICTURES, head, page, readable, sources_in, suffix
 from pipeline.recipe.kept import absent, kept, key_of
 from pipeline.recipe.selector_schema import Selector
-from pipeline.recipe.written import EVERY_RECIPE, unread
+from pipeline.recipe.written import EVERY_RECIPE, is_list, unread
 
 _OPENING_PAGES = ("index", "readme", "_index")
 _NO_LIMIT = 10**9
@@ -151,7 +151,9 @@ def _matches(reads: Reads, selector: Selector, excluded: set[str], *, copies: bo
     if not (written := selector.path or selector.conversation):
         from pipeline.recipe.recent import pages_and_chats
 
-        return _reading_order(_without_subagents(tuple(pages_and_chats(reads))))
+        # The index and the log change with any page, and hold every other day's entries too.
+        news = tuple(path for path in pages_and_chats(reads) if copies or not is_list(path))
+        return _reading_order(_without_subagents(news))
     pattern = project_path(written)
     if matches := reads.ask(_globbed, file_of(pattern)):
         if not selector.conversation and not conversation_in(pattern):

@@ -32,6 +32,14 @@ class Selector(Struct, frozen=True, kw_only=True):
     def dated(self) -> bool:
         return bool(self.since or self.until)
 
+    @property
+    def moves_daily(self) -> bool:
+        if not self.dated:
+            return False
+        from pipeline.recipe.days import is_relative
+
+        return is_relative(self.since) or is_relative(self.until)
+
     def check(self) -> Mistakes:
         kinds = [kind for kind in ("path", "tag", "page", "search", "conversation") if getattr(self, kind)]
         if not kinds and not self.dated:

@@ -3,6 +3,11 @@
 from pipeline.engine import Reads, given
 
 EVERY_RECIPE = "/written"  # can name no recipe; it also names a Scope that hides these files
+LISTS = ("index.md", "log.md")
+
+
+def is_list(path: str) -> bool:
+    return path.lower().removeprefix("wiki/") in LISTS
 
 
 @given

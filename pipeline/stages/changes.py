@@ -17,8 +17,8 @@ from pipeline.document.anchors import file_of
 from pipeline.publish import manifest
 from pipeline.publish.changes import NAME, Changes, Text, to_markdown
 from pipeline.recipe import load
+from pipeline.recipe.aged import of_any_day
 from pipeline.recipe.schema import Recipe
-from pipeline.recipe.select import Selecting, select
 from pipeline.sessions.model import Assignment, Spent
 from pipeline.stages.discreet import Discretion
 from pipeline.stages.gallery import ShownRun
@@ -101,12 +101,7 @@ def _withdrawal(run: ShownRun, name: str, unsaved: Recipe | None = None) -> Call
         if recipe := unsaved or next(
             (reads.ask(load.recipe, path) for path in load.recipe_files(reads).get(name, ())), None
         ):
-            ever = tuple(
-                msgspec.structs.replace(it, since="1000", until="") if it.dated else it
-                for it in recipe.sources
-            )
-            paths = reads.ask(select, Selecting(ever, recipe.exclude, name)).paths
-            library = Library(reads, Assignment(name, recipe, paths, {}))
+            library = Library(reads, Assignment(name, recipe, of_any_day(reads, name, recipe), {}))
             named: dict[str, list[str]] = {}
             for path in reads.engine.folder.paths():
                 named.setdefault(basename(path), []).append(path)

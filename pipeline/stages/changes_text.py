@@ -47,7 +47,7 @@ class Comparison:
         causes = [f"{path} {what}" for path, what in public.items()]
         causes += ["a source is private now, or no longer a source"] if len(public) < len(moved) else []
         if not causes or reason.startswith(("its ", "it ", "--")):
-            causes.insert(0, reason)
+            causes.insert(0, reason if old or old_text else "it was written for the first time")
         removed = list(_beyond(was, now))
         # Any sentence may owe something to any source that the model saw, whatever it cites.
         repeatable = old is not None and not any(map(self._withdrawn, origins(old)))

@@ -18,9 +18,9 @@ from pipeline.ingest.linking import anchor
 from pipeline.ingest.names import loosely, resolve
 from pipeline.ingest.pages import MARKDOWN, suffix
 from pipeline.publish.wiki import text
-from pipeline.publish.wiki.lists import is_list
 from pipeline.publish.wiki.names import RESERVED, Links, candidates, file_name, pages_by_name, stem
 from pipeline.publish.wiki.record import Record
+from pipeline.recipe.written import is_list
 from pipeline.sessions.markup import CITATION
 from pipeline.sessions.model import Section
 from pipeline.stages.caveats import caveat, in_language

@@ -7,6 +7,7 @@ from pipeline.engine import Reads
 from pipeline.engine.files import listing, matching
 from pipeline.recipe.schema import Recipe, Settings
 from pipeline.recipe.select import Selecting, is_page, project_path, select
+from pipeline.recipe.written import is_list
 from pipeline.stages.prepare import prepare
 from pipeline.stages.run import Run, Task
 from pipeline.stages.write import write
@@ -54,8 +55,6 @@ def _wave(reads: Reads, found: Writers, name: str, recipe: Recipe) -> int:
     last = max(found.waves.values()) + 1
     if not recipe.sessions or any(reach(recipe, folder) for folder in found.folders.values()):
         return last
-    from pipeline.publish.wiki.lists import is_list
-
     # Its sessions need not wait, unless they read the index or the log, or a source may embed a new page.
     patterns = [project_path(each.path or each.conversation) for each in recipe.sources]
     pages = list(filter(is_page, matching(reads.ask(listing, None), patterns)))
@@ -72,8 +71,10 @@ def _waits(run: Run, found: Writers, name: str, recipe: Recipe) -> bool:
     hide_written(run.reads)
     asked = Selecting(recipe.sources, recipe.exclude, name if recipe.sessions else "")
     # Sessions that ran on the old pages would be paid for again once a batch or an answer comes.
+    # A digest is paid for each day in any case, and a day that it sat out would be in none.
     expected = any(it.state == "waiting" for each in above for it in run.result.sessions.get(each, ()))
-    if waits := (expected and bool(recipe.sessions)) or run.reads.answers(select, (asked,))[0].failed:
+    patient = bool(recipe.sessions) and not recipe.moves_daily
+    if waits := (expected and patient) or run.reads.answers(select, (asked,))[0].failed:
         run.unwritten[name] = "it waits"
         message = f"{name} waits for the pages of {late[0]}"
     elif run.options.dry_run:

@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
-from pipeline.diagnostics import Place
+from pipeline.diagnostics import Diagnostic, Place
+from pipeline.options import Options
 from pipeline.recipe.schema import Output, Settings
 from pipeline.recipe.select import project_path
-from pipeline.sessions.model import Section, Spent
+from pipeline.sessions.model import Section, Spent, Written
 from pipeline.stages.plan import Part, Plan, Target, plan
 from pipeline.stages.run import Run, Task
 
@@ -16,12 +17,14 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
     if with_sessions := [task for task in tasks if task.recipe.sessions]:
         from pipeline.sessions import products, stage
 
-        spent = sum((it.spent for each in run.result.sessions.values() for it in each), Spent())
-        written = stage.write(run.reads, list(with_sessions), settings, run.options, run.listener, spent)
+        written: dict[str, Written] = {}
+        for group, options in _by_haste(run, with_sessions):
+            spent = sum((it.spent for each in run.result.sessions.values() for it in each), Spent())
+            written |= stage.write(run.reads, list(group), settings, options, run.listener, spent)
+            run.result.sessions |= {name: each.sections for name, each in written.items()}
         if not run.options.keep_stale:  # under `watch`, a running session may be using them
             products.drop_copies(run.reads)
         for name, each in written.items():
-            run.result.sessions[name] = each.sections
             run.report(name, each.diagnostics)
         if not (run.options.locked or run.options.dry_run):
             from pipeline.stages.keep import keep_sources
@@ -34,6 +37,19 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
     for task in run.sound(tasks):
         for output in task.outputs:
             run.reads.engine.give(plan, Target(task.name, output.format), _plan(run, task, output))
+
+
+def _by_haste(run: Run, tasks: list[Task]) -> list[tuple[list[Task], Options]]:
+    """By the next night a digest has other sources, so no reply from a batch would ever fit it."""
+    daily = {task.name: task for task in tasks if run.options.batch and task.recipe.moves_daily}
+    for name, task in daily.items():
+        message = f"{name} goes in no batch: its dates select other sources each day"
+        run.report(name, [Diagnostic(task.recipe.sources[0].at, message, severity="note")])
+    groups = (
+        (list(daily.values()), replace(run.options, batch=False)),
+        ([task for task in tasks if task.name not in daily], run.options),
+    )
+    return [(group, options) for group, options in groups if group]
 
 
 def sections_in(run: Run, task: Task, output: Output) -> list[Section]:

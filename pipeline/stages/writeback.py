@@ -105,8 +105,7 @@ def _withdrawn(run: Run, recipe: str, kept: Record, gone_too: bool) -> set[str]:
 
 def _aged(reads: Reads, task: Task, update: _Update, proposals: list[Proposal]) -> dict[str, Written]:
     """The pages of items that have only fallen out of a selector's dates. A wiki is meant to keep them."""
-    selectors = (*task.recipe.sources, *(it for session in task.recipe.sessions for it in session.for_each))
-    if not any(each.dated for each in selectors):
+    if not any(each.dated for each in task.recipe.selectors):
         return {}
     current = {section.path for each in proposals for section, _ in each.parts}
     keys, excluded = {each.key for each in proposals}, set(task.excluded)

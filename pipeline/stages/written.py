@@ -10,13 +10,12 @@ from pipeline.diagnostics import Diagnostic, Place, Problem
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing
 from pipeline.ingest.pages import MARKDOWN, head, listed, suffix
-from pipeline.publish.wiki.lists import is_list
 from pipeline.publish.wiki.record import Record, Written, record
 from pipeline.recipe import load
 from pipeline.recipe.kept import absent
 from pipeline.recipe.schema import Recipe
 from pipeline.recipe.select import project_path
-from pipeline.recipe.written import EVERY_RECIPE, unread
+from pipeline.recipe.written import EVERY_RECIPE, is_list, unread
 
 
 class Writers(Struct, frozen=True, dict=True):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-NAMES = ("index.md", "log.md")
+from pipeline.recipe.written import LISTS, is_list
 
 _DATED = re.compile(r"(?:#+|[-*]) \[?(\d{4}-\d\d-\d\d)")
 _NEWEST_FIRST = re.compile(r"(?i)(newest|latest|most recent)\b.{0,20}\b(top|first)|reverse.chronolog|倒序")
@@ -11,18 +11,14 @@ _OUR_LOG_LINE = re.compile(r"(## \[[\d-]{10}\] wikibake \| (?:added|updated) )(\
 _WIKILINK = re.compile(r"\[\[[^\[\]]*\]\]")
 
 
-def is_list(path: str) -> bool:
-    return path.lower().removeprefix("wiki/") in NAMES
-
-
 def locate(paths: Iterable[str], folder: str) -> list[str]:
     """The index and the log. One that is missing goes beside the other, or else above the pages."""
     present = {path.lower(): path for path in paths if is_list(path)}
     homes = ("wiki/", "") if f"{folder}/".lower().startswith("wiki/") else ("", "wiki/")
-    usual = next((home for home in homes for name in NAMES if home + name in present), homes[0])
+    usual = next((home for home in homes for name in LISTS if home + name in present), homes[0])
     return [
         next((present[home + name] for home in homes if home + name in present), usual + name)
-        for name in NAMES
+        for name in LISTS
     ]
 
 

@@ -1,0 +1,28 @@
+"""A daily digest beside recipes that write back, with and without batches."""
+
+from contextlib import closing
+
+from tests.sessions.batching import Batching
+from tests.writeback.shore import recipe
+
+DIGEST = {
+    "recipes/digest.yaml": "sources: [since: 1 day]\nsessions: [{id: news, prompt: Sum up.}]\noutputs: [md]"
+}
+TIDES = {"raw/tides.md": "# Tides\n\nThey turn twice a day.\n"}
+
+
+def test_a_digest_waits_for_no_batch_and_reads_neither_index_nor_log(project):
+    with closing(Batching()) as server:
+        server.script = ["# Tide notes\n\nThey turn."]
+        project.write({"wikibake.yaml": server.settings(), **recipe(), **DIGEST, **TIDES})
+        night = project.run("build", "--batch", status=3)
+        assert "digest goes in no batch" in night.stderr
+        assert server.sizes == [1] and [call.task for call in server.take()] == ["Sum up."]
+        assert "They turn." in (project / "outputs/digest/digest.md").read_text()
+        assert "Why: it was written for the first time." in (project / "outputs/changes.md").read_text()
+
+        server.finish()
+        project.run("build", "--batch")
+        (call,) = server.take()
+        assert (project / "wiki/log.md").exists() and (project / "wiki/index.md").exists()
+        assert "Tide notes.md" in call.user and "log.md" not in call.user and "index.md" not in call.user
