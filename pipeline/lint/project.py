@@ -51,7 +51,7 @@ def _findings(reads: Reads) -> Iterator[Finding]:
     wiki = Wiki(reads, settings, tasks)
     yield from faults(reads, wiki)
     yield from ambiguous_links(reads, wiki)
-    yield from unreached(wiki)
+    yield from unreached(reads, wiki)
 
 
 def _order(finding: Finding) -> tuple[int, int, str, int, str]:

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 
 from pipeline.diagnostics import Diagnostic, Place
+from pipeline.engine import Reads
 from pipeline.lint.findings import Finding
 from pipeline.lint.pages import Wiki
+from pipeline.publish.wiki.lists import is_kept_by_hand
 from pipeline.starter.conventions import is_paperwork
 
 _INDEX = re.compile(r"(?i)(?:.*/)?(?:_?index|readme)\.\w+")
@@ -16,7 +18,7 @@ _STANDS_ALONE = re.compile(
 )
 
 
-def unreached(wiki: Wiki) -> Iterator[Finding]:
+def unreached(reads: Reads, wiki: Wiki) -> Iterator[Finding]:
     pages = [
         path
         for path in wiki.pages
@@ -24,7 +26,7 @@ def unreached(wiki: Wiki) -> Iterator[Finding]:
         and not (_INDEX.fullmatch(path) or _STANDS_ALONE.fullmatch(path) or is_paperwork(path))
     ]
     linked_to = {target for found in wiki.pages.values() for target in found.targets}
-    index, listed = _catalogue(wiki, pages)
+    index, listed = _catalogue(reads, wiki, pages)
     for path in pages if len(wiki.pages) > 1 else ():
         at, unlisted = (
             Place(path, 1),
@@ -42,7 +44,7 @@ def unreached(wiki: Wiki) -> Iterator[Finding]:
             yield Finding("unindexed", Diagnostic(at, f"is not listed in {index}", hint, "warning"))
 
 
-def _catalogue(wiki: Wiki, pages: list[str]) -> tuple[str, set[str]]:
+def _catalogue(reads: Reads, wiki: Wiki, pages: list[str]) -> tuple[str, set[str]]:
     """The index that is meant to list every page, and those that it lists, through other indexes too."""
     paths = {path.casefold(): path for path in wiki.pages}
     if not (index := paths.get("wiki/index.md") or paths.get("index.md")):
@@ -53,5 +55,6 @@ def _catalogue(wiki: Wiki, pages: list[str]) -> tuple[str, set[str]]:
         listed |= found
         waiting += (path for path in found if path in wiki.pages and _INDEX.fullmatch(path))
     # Outside an llm-wiki, an index.md that links to few of the pages is only a home page.
-    is_catalogue = "/" in index or "log.md" in paths or 2 * len(listed.intersection(pages)) >= len(pages)
+    has_log = "log.md" in paths and is_kept_by_hand(reads.text(paths["log.md"]) or "")
+    is_catalogue = "/" in index or has_log or 2 * len(listed.intersection(pages)) >= len(pages)
     return (index, listed) if is_catalogue else ("", set())

@@ -16,6 +16,7 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
         _give_scopes(run, task)
     if with_sessions := [task for task in tasks if task.recipe.sessions]:
         from pipeline.sessions import products, stage
+        from pipeline.stages.recall import withhold_recalled
 
         written: dict[str, Written] = {}
         for group, options in _by_haste(run, with_sessions):
@@ -26,6 +27,7 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
             products.drop_copies(run.reads)
         for name, each in written.items():
             run.report(name, each.diagnostics)
+            withhold_recalled(run, name)
         if not (run.options.locked or run.options.dry_run):
             from pipeline.stages.keep import keep_sources
 

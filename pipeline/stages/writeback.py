@@ -168,7 +168,7 @@ def _carry_out(run: Run, update: _Update, links: Links) -> None:
     gone = sorted(old.pages.keys() - pages.keys())
     used = {text for page in pages.values() for text in page.texts}
     texts = {text: sources for text, sources in (old.texts | update.texts).items() if text in used}
-    new = Record(heading=update.heading, pages=pages, texts=texts)
+    new = Record(heading=update.heading, pages=pages, texts=texts, recalled=_recalled(run, update))
     if not update.files and new == reads.ask(record, recipe):
         return
     if run.options.dry_run:
@@ -193,6 +193,16 @@ def _carry_out(run: Run, update: _Update, links: Links) -> None:
     if said := _summary(update.files, gone, ""):
         run.wrote_back = True
         run.listener.say(f"{recipe}: {said}")
+
+
+def _recalled(run: Run, update: _Update) -> dict[str, tuple[str, ...]]:
+    """By which other recipes tell text that read a page before its source turned private."""
+    tainted = _withdrawn(run, update.recipe, update.old, gone_too=False) - update.edited
+    recalled = update.old.recalled | dict.fromkeys(tainted, ())
+    for path in recalled.keys() & update.pages.keys():
+        recalled[path] = tuple(dict.fromkeys((*recalled[path], update.pages[path].digest)))
+    run.retracted |= tainted - update.pages.keys()
+    return recalled
 
 
 def _replace(reads: Reads, path: str, text: str | None, expected: str | None) -> None:

@@ -11,6 +11,11 @@ _OUR_LOG_LINE = re.compile(r"(## \[[\d-]{10}\] wikibake \| (?:added|updated) )(\
 _WIKILINK = re.compile(r"\[\[[^\[\]]*\]\]")
 
 
+def is_kept_by_hand(log: str) -> bool:
+    """Whether it has any entry but ours."""
+    return any(" wikibake | " not in line for line in log.splitlines()[1:] if line.strip())
+
+
 def locate(paths: Iterable[str], folder: str) -> list[str]:
     """The index and the log. One that is missing goes beside the other, or else above the pages."""
     present = {path.lower(): path for path in paths if is_list(path)}

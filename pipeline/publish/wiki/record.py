@@ -31,6 +31,8 @@ class Record(Struct, frozen=True, kw_only=True):
     heading: str = ""  # that its entries in index.md stand under
     pages: dict[str, Written] = {}
     texts: dict[str, dict[str, str]] = {}  # each one's sources, with the digests that they had
+    # Pages that once held what is now private, each with the digests that it has had since.
+    recalled: dict[str, tuple[str, ...]] = {}
 
 
 class _Versioned(Struct):
