@@ -120,6 +120,8 @@ class Cluster:
             raise self._fail(f"the cluster at {self.address} {state}", hint)
 
     def _connect(self) -> None:
+        import asyncio
+
         import dask.config
         from dask.utils import parse_timedelta
         from distributed import Client
@@ -128,8 +130,8 @@ class Cluster:
         dask.config.update_defaults({_PATIENCE: "10s"})
         try:
             self._patience = parse_timedelta(dask.config.get(_PATIENCE))
-            client: Any = Client  # it has no annotations
-            self._client = client(self.address, timeout=self._patience, set_as_default=False)
+            asyncio.run(asyncio.wait_for(_greet(self.address), self._patience))
+            self._client = Client(self.address, timeout=self._patience, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, TimeoutError) as error:
             hint = "check the address, and that `dask scheduler` runs there; or build without --scheduler"
             raise self._fail(f"no Dask scheduler answers at {self.address}", hint) from error
@@ -144,6 +146,16 @@ class Cluster:
     def _fail(self, message: str, hint: str) -> ClusterFailure:
         self._failure = self._failure or ClusterFailure(Diagnostic(NOWHERE, message, hint))
         return self._failure
+
+
+async def _greet(address: str) -> None:
+    """A Client would wait for ever on a port that takes the call and says nothing."""
+    from distributed import Security, rpc
+
+    secured = Security().get_connection_args("client")  # type: ignore[no-untyped-call]
+    async with rpc(address, connection_args=secured) as peer:  # type: ignore[no-untyped-call]
+        if (await peer.identity())["type"] != "Scheduler":
+            raise ConnectionError
 
 
 def _able(worker: dict[str, Any]) -> bool:

@@ -226,7 +226,7 @@ def test_ctrl_c_cancels_and_a_lost_scheduler_ends_the_build(project, tmp_path):
         )
         build = start_build(project.write({"raw/b.html": "<p>Buoys</p>"}), nodes.address)
         assert worker.stdout.readline() == "_read raw/b.html\n"  # and not the job that was cancelled
-        nodes.stop(nodes.scheduler)
+        nodes.scheduler.send_signal(signal.SIGSTOP)  # worse than dying: its connections stay open
         said = build.communicate(timeout=30)[1]
         assert said.splitlines()[:-1] == ["Reading...", f"lost the scheduler at {nodes.address}"], said
         assert build.returncode == 1
@@ -242,6 +242,13 @@ def test_the_scheduler_is_called_only_when_there_is_work(project, closed_port):
     imports = project.run("build", "--scheduler", closed_port, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "pipeline.engine.cluster" in imports
     assert not {"dask", "distributed"} & set(imports.split())
+
+
+def test_a_port_that_says_nothing_is_not_waited_on(project):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        assert failure(project.write(SMALL), address, env=IMPATIENT).startswith("no Dask scheduler answers")
+        assert failure(project, f"tls://{address}").startswith("cannot use the scheduler")
 
 
 @pytest.mark.parametrize("address", ["", "http://127.0.0.1/status", "127.0.0.1:99999"])
