@@ -33,6 +33,15 @@ def stage(path: Path, data: bytes, *, durable: bool = False) -> Path:
     return staged
 
 
+def write_over(room: Path, path: Path, data: bytes) -> None:
+    """Replace `path` on a disk that is full, in the space that the file `room` has been holding."""
+    with room.open("r+b") as file:
+        file.write(data)
+        file.truncate()
+        os.fsync(file.fileno())
+    room.replace(path)
+
+
 def staging_path(path: Path) -> Path:
     """One build runs at a time, so the name can be fixed, and a killed build's leftover be found."""
     return path.with_name(f".{path.name[-50:]}.{crc32(path.name.encode()):08x}.tmp")

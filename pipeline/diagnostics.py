@@ -1,6 +1,8 @@
 """Problems as values: a place, what is wrong there, and the hint that fixes it."""
 
+import errno
 import os
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -70,13 +72,27 @@ def explain_failure(error: Exception, at: Place = NOWHERE) -> tuple[Diagnostic, 
         return error.diagnostics
     if isinstance(error, OSError) and error.strerror:
         where = Place(str(error.filename2 or error.filename)) if error.filename else at
-        return (Diagnostic(where, error.strerror.lower()),)
+        return (Diagnostic(where, error.strerror.lower(), remedy(error)),)
     if isinstance(error, MemoryError):
         return (Diagnostic(at, "ran out of memory", "select fewer sources, or build with --jobs 1"),)
     if os.environ.get("WIKIBAKE_DEBUG"):
         raise error
     hint = "this is a fault in wikibake; WIKIBAKE_DEBUG=1 shows the traceback for a bug report"
     return (Diagnostic(at, f"internal error: {type(error).__name__}: {error}", hint),)
+
+
+def remedy(error: OSError) -> str:
+    """A hint for a file that could not be read or written, if the cause suggests one."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "free some space and build again; `wikibake clean` shrinks the cache"
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EBUSY):
+        return "close any program that has it open, and check its permissions and its folder's"
+    return ""
+
+
+def refuse_conflict(path: str, text: str, hint: str = "keep one side of it") -> None:
+    if conflict := re.search(r"(?ms)^<{7} .*^>{7} ", text):
+        raise problem(Place(path, text.count("\n", 0, conflict.start()) + 1), "holds a merge conflict", hint)
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -46,16 +46,16 @@ class Store:
 
     def open(self, on_wait: Callable[[], None]) -> None:
         self.folder.mkdir(exist_ok=True)
-        if not (ignore := self.folder / ".gitignore").exists():
-            ignore.write_text("*\n")
+        # A kill or a full disk may have left it empty, and git would then take in the traces.
+        if not (ignore := self.folder / ".gitignore").exists() or not ignore.stat().st_size:
+            with suppress(OSError):
+                ignore.write_text("*\n")
         with ExitStack() as held:
             for name in _LOCKS[self._share]:
                 held.enter_context(closing(_acquire(self.folder / name, on_wait)))
-            try:
-                self._connect()
-            except sqlite3.DatabaseError:
-                self._discard()
-                self._connect()
+            # A damaged cache is begun again; if that fails too, the disk has no room for one.
+            if not (self._connect(self._file) or self._connect(self._file)):
+                self._connect(":memory:")
             self._lock = held.pop_all()
 
     def close(self, *, keep: bool) -> None:
@@ -106,11 +106,17 @@ class Store:
     def size(self) -> int:
         return sum(path.stat().st_size for path in self.folder.glob("*cache.db*"))
 
-    def _connect(self) -> None:
-        self._db = sqlite3.connect(self._file, isolation_level=None, check_same_thread=False)
-        self._db.executescript(_SCHEMA)
-        self._db.execute("begin")
-        self._damaged = False
+    def _connect(self, file: Path | str) -> bool:
+        with ExitStack() as undo, suppress(sqlite3.DatabaseError):
+            undo.callback(self._discard)
+            self._db = sqlite3.connect(file, isolation_level=None, check_same_thread=False)
+            undo.callback(self._db.close)
+            self._db.executescript(_SCHEMA)
+            self._db.execute("begin")
+            self._damaged = False
+            undo.pop_all()
+            return True
+        return False
 
     def _discard(self) -> None:
         for path in self.folder.glob(f"{self._file.name}*"):

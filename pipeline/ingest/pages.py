@@ -21,6 +21,7 @@ from pipeline.ingest import chats
 MARKDOWN = (".md", ".markdown")
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".bmp", ".tif", ".tiff", ".avif")
 TEXT_LIMIT = 50_000_000
+HTML_LIMIT = 100_000_000
 _OPENING_BYTES = 16_000
 _COLOURS = re.compile(r"\x1b\[[\d;]*[mK]")  # in text that was saved from a terminal
 _SAVE_AS = {
@@ -46,9 +47,8 @@ READERS = {
     ".pdf": Reader("pipeline.ingest.pdf", "pdf_page", bytes_per_second=1e6),
     **dict.fromkeys((".docx", ".dotx", ".docm"), Reader("pipeline.ingest.docx", "docx_page")),
     **dict.fromkeys((".pptx", ".potx", ".pptm", ".ppsx"), Reader("pipeline.ingest.pptx", "pptx_page")),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), Reader("pipeline.ingest.html", "html_page")),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Reader("pipeline.ingest.html", "html_page", HTML_LIMIT)),
 }
-_TABLES = Reader("pipeline.ingest.tables", "data_page")
 
 
 class Head(Struct, frozen=True, array_like=True):
@@ -81,9 +81,9 @@ def sources_in(reads: Reads, paths: Iterable[str]) -> list[str]:
 def _reader(path: str) -> Reader | None:
     if reader := READERS.get(suffix(path)):
         return reader
-    from pipeline.ingest.tables import SUFFIXES
+    from pipeline.ingest.tables import MOST_BYTES, SUFFIXES
 
-    return _TABLES if suffix(path) in SUFFIXES else None
+    return Reader("pipeline.ingest.tables", "data_page", MOST_BYTES) if suffix(path) in SUFFIXES else None
 
 
 @rule()

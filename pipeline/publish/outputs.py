@@ -6,13 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 
 from pipeline.atomic import stage, staging_path, write_atomically
-from pipeline.diagnostics import Place, problem
+from pipeline.diagnostics import Place, problem, remedy
 from pipeline.engine.folder import Folder
-from pipeline.publish import manifest
+from pipeline.publish import changes, manifest
+from pipeline.publish.gallery import page
 from pipeline.publish.manifest import Artifact, Manifest
 
 # Lists files that are being written, and that the manifest may not list yet.
 _JOURNAL = ".pending"
+
+
+def _former(path: Path) -> Path:
+    """Where a file that is being replaced is kept until the rest of its recipe's are."""
+    return staging_path(staging_path(path))
 
 
 class Outputs:
@@ -37,9 +43,9 @@ class Outputs:
         """Write all of one recipe's changed files before any takes the place of an old one."""
         if not files:
             return
+        write_atomically(self.path / _JOURNAL, json.dumps([*self._pending, *files]).encode())
         self._pending += files
-        write_atomically(self.path / _JOURNAL, json.dumps(self._pending).encode())
-        name = ""
+        name, replaced = "", []
         try:
             for name in files:
                 if (self.path / name).is_dir():
@@ -48,23 +54,35 @@ class Outputs:
             for name, load in files.items():
                 staged[name] = stage(self.path / name, load())
             for name, temporary in staged.items():
+                _former(self.path / name).unlink(missing_ok=True)
+                with suppress(OSError):  # there is none, or this disk has no links
+                    _former(self.path / name).hardlink_to(self.path / name)
                 temporary.replace(self.path / name)
+                replaced.append(self.path / name)
         except OSError as error:
-            hint = "close any program that has it open, and check the folder's permissions and free space"
+            # A recipe's files agree with each other and with the manifest, so the old ones come back.
+            for path in replaced:
+                with suppress(OSError):
+                    _former(path).replace(path)
+            hint = remedy(error) or "move away whatever is in its place"
             message = f"cannot be written: {(error.strerror or str(error)).lower()}"
             raise problem(Place(f"{self.path.name}/{name}"), message, hint) from error
 
     def commit(self, artifacts: Iterable[Artifact]) -> None:
         """Remove the files that were ours and are no longer listed; then write the manifest."""
         after = Manifest(artifacts=tuple(sorted(artifacts, key=lambda each: (each.recipe, each.kind))))
+        for name in (_JOURNAL, manifest.NAME, changes.NAME, page.NAME):  # a killed build's
+            with suppress(OSError):
+                staging_path(self.path / name).unlink()
         if after == self._before and not self._pending:
             return
         listed = {name for artifact in after.artifacts for name in artifact.paths()}
         ours = {name for artifact in self._before.artifacts for name in artifact.paths()}
         for name in self._pending:
             if ".." not in Path(name).parts and not Path(name).is_absolute():
-                with suppress(OSError):
-                    staging_path(self.path / name).unlink()
+                for temporary in (staging_path(self.path / name), _former(self.path / name)):
+                    with suppress(OSError):
+                        temporary.unlink()
         if unlisted := ours.union(self._pending) - listed:
             # On a disk that ignores letter case, `a.html` may be the `A.html` that was just written.
             folded = {name.casefold(): self.path / name for name in listed}

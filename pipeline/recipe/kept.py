@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pipeline.diagnostics import NOWHERE, Place, problem
+from pipeline.diagnostics import NOWHERE, Place, problem, refuse_conflict
 from pipeline.document.anchors import file_of
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import absent_roots, file_digest
@@ -39,6 +39,7 @@ def kept(reads: Reads, recipe: str) -> Kept:
     try:
         found = msgspec.json.decode(text, type=Kept)
     except msgspec.DecodeError as error:
+        refuse_conflict(at.path, text)
         hint = "restore it from version control; or delete it, and build where all the sources are"
         raise problem(at, f"is damaged: {error}", hint) from None
     if found.version > VERSION:

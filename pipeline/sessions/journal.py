@@ -5,21 +5,25 @@ requests are kept, because a session that waits has its journal in lock/, which 
 """
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pipeline.atomic import write_atomically
-from pipeline.diagnostics import Place, problem
+from pipeline.atomic import stage, staging_path, write_atomically, write_over
+from pipeline.diagnostics import Diagnostic, Place, problem, refuse_conflict, remedy
 from pipeline.engine.store import digest_of
 from pipeline.recipe.schema import STANDING_TOOLS
-from pipeline.sessions.model import Spent
+from pipeline.sessions.model import Halt, Spent
 from pipeline.sessions.providers.protocol import Message, Reply, Request, ToolResult
 from pipeline.sessions.tasks import Task
 
 VERSION = 1
+_ROOM_FOR_A_TOKEN = 16  # bytes; a reply may be kept both as text and as its provider sent it
+_ROOM_FOR_THE_REST = 4096
 
 # Code, the web and MCP servers may answer otherwise each time, which is no reason to pay again.
 STEADY_TOOLS = (*STANDING_TOOLS, "ask_user")
@@ -43,13 +47,25 @@ class _Versioned(Struct):
     version: int
 
 
+def _files(root: Path, cache: Path, task: Task) -> tuple[Path, Path, Path]:
+    """Where it is parked, where it is otherwise, and the name under which room is held for it."""
+    local = cache / "journals" / task.recipe / f"{task.key}.json"
+    return root / f"{task.path.removesuffix('.md')}.journal.json", local, local.with_suffix(".room")
+
+
+def drop(root: Path, cache: Path, task: Task) -> None:
+    """When the text is in the lock."""
+    parked, local, room = _files(root, cache, task)
+    for file in (parked, local, *map(staging_path, (parked, local, room))):
+        file.unlink(missing_ok=True)
+
+
 class Journal:
     """`basis` is a digest of what the session is written from; `answered`, the keys of answered questions."""
 
     def __init__(self, root: Path, cache: Path, task: Task, basis: str, answered: tuple[str, ...]) -> None:
-        self._parked_at = Place(task.path.removesuffix(".md") + ".journal.json")
-        self._parked = root / self._parked_at.path
-        self._local = cache / "journals" / task.recipe / f"{task.key}.json"
+        self._parked, self._local, self._room = _files(root, cache, task)
+        self._parked_at = Place(self._parked.relative_to(root).as_posix())
         found = [kept for kept in (self._load_local(), self._load_parked()) if kept]
         same = [kept for kept in found if kept.basis == basis]
         self._basis = basis
@@ -81,9 +97,28 @@ class Journal:
             self._used[key] = paid
         return paid
 
+    @contextmanager
+    def room_for(self, request: Request) -> Iterator[None]:
+        """Hold the disk space that its reply will need, so that none is paid for and then lost."""
+        size = len(self._encode(self._replies)) + request.max_tokens * _ROOM_FOR_A_TOKEN + _ROOM_FOR_THE_REST
+        try:
+            room = stage(self._room, bytes(size))
+        except OSError as error:
+            message = f"the model was not called, as its reply could not be kept: {error.strerror}".lower()
+            raise Halt(Diagnostic(Place(str(self._local.parent)), message, remedy(error))) from error
+        try:
+            yield
+        finally:
+            room.unlink(missing_ok=True)
+
     def keep(self, key: str, paid: Paid) -> None:
         self._replies[key] = self._used[key] = paid
-        self.save()
+        try:
+            self.save()
+        except OSError:
+            if not (room := staging_path(self._room)).exists():
+                raise
+            write_over(room, self._local, self._encode(self._replies))
 
     def save(self) -> None:
         if self.spent.tokens:
@@ -103,16 +138,14 @@ class Journal:
         self.save()
         self._parked.unlink(missing_ok=True)
 
-    def close(self) -> None:
-        """When the text is in the lock."""
-        self._parked.unlink(missing_ok=True)
-        self._local.unlink(missing_ok=True)
-
     def _write(self, file: Path, replies: dict[str, Paid]) -> None:
+        write_atomically(file, self._encode(replies), durable=True)
+
+    def _encode(self, replies: dict[str, Paid]) -> bytes:
         kept = _Kept(
             version=VERSION, basis=self._basis, earlier=self.earlier, spent=self.spent, replies=replies
         )
-        write_atomically(file, msgspec.json.format(msgspec.json.encode(kept)) + b"\n", durable=True)
+        return msgspec.json.format(msgspec.json.encode(kept)) + b"\n"
 
     def _load_local(self) -> _Kept | None:
         try:
@@ -130,5 +163,6 @@ class Journal:
         except FileNotFoundError:
             return None
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            refuse_conflict(self._parked_at.path, data.decode(errors="replace"))
             hint = "restore it from version control; or delete it, and the session starts over"
             raise problem(self._parked_at, f"is damaged: {error}", hint) from None

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -94,7 +95,8 @@ class Line:
             if self.tray:
                 self.tray.replayed(key)
         else:
-            self.journal.keep(key, paid := self._pay(choice, key, request))
+            with self.journal.room_for(request):
+                self.journal.keep(key, paid := self._pay(choice, key, request))
         reply = paid.reply
         self._resumable = bool(reply.calls and request.tools) and reply.stop != "refused"
         self._tell("replied", choice.label)
@@ -117,14 +119,14 @@ class Line:
             self.spent += unused
         self._trace.add(trace.Ended(state, message, self.spent))
         self._tell(state, detail=message)
-        if state == "written":
-            self.journal.close()
-        elif state == "waiting":
+        if state == "waiting":
             self.journal.park()
-        elif resumable or self._resumable:
-            self.journal.save()
-        else:
-            self.journal.forget_replies()
+        elif state == "failed":
+            with suppress(OSError):  # its replies are on the disk already, and why it failed matters more
+                if resumable or self._resumable:
+                    self.journal.save()
+                else:
+                    self.journal.forget_replies()
 
     def _pay(self, choice: Choice, key: str, request: Request) -> Paid:
         try:

@@ -1,22 +1,21 @@
 """The files in lock/: a task's text, and the record of what it was written from."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from pipeline.atomic import write_atomically
-from pipeline.diagnostics import Place, problem
+from pipeline.diagnostics import Place, problem, refuse_conflict
 from pipeline.engine.core import decode_text
 from pipeline.engine.store import digest_of
 from pipeline.sessions.products import Shelf
 
 VERSION = 1
 
-_CONFLICT = re.compile(r"(?ms)^<{7} .*^>{7} ")
 _REMEDY = "`wikibake build --refresh` writes it anew"
+_ONE_SIDE = f"keep the same side of the .md and the .json; or {_REMEDY}"
 
 
 class Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -60,10 +59,10 @@ def digest_of_set(names: Iterable[str]) -> str:
 
 
 class LockFile:
-    """The pair of files that one task keeps."""
+    """The pair of files that one task keeps. `on_saved` follows new text, in the next build if need be."""
 
-    def __init__(self, root: Path, path: str) -> None:
-        self.path = path
+    def __init__(self, root: Path, path: str, on_saved: Callable[[], None] = lambda: None) -> None:
+        self.path, self._on_saved = path, on_saved
         self._record_at = Place(f"{path.removesuffix('.md')}.json")
         self._markdown, self._record = root / path, root / self._record_at.path
         self._next_record = self._record.with_name(f".{self._record.name}.next")
@@ -78,15 +77,14 @@ class LockFile:
             return None
         # A build that was killed between its two renames left the right record under the other name.
         if (data := _read(self._next_record)) and not (entry := Entry(text, self._decode(data))).edited:
-            self.shelf.settle(any_made=bool(entry.record.made))
-            self._next_record.replace(self._record)
+            self._settle(any_made=bool(entry.record.made))
             return entry
         if (data := _read(self._record)) is None:
             message = f"is missing, so nothing says what {self._markdown.name} was written from"
             raise problem(self._record_at, message, f"restore it from version control; or {_REMEDY}")
         entry = Entry(text, self._decode(data))
         if entry.edited:
-            _refuse_conflict(self.path, text)
+            refuse_conflict(self.path, text, _ONE_SIDE)
         return entry
 
     def save(self, entry: Entry) -> None:
@@ -98,7 +96,11 @@ class LockFile:
         self.shelf.stage(entry.made)
         write_atomically(self._next_record, record, durable=True)
         write_atomically(self._markdown, entry.text.encode(), durable=True)
-        self.shelf.settle(any_made=bool(entry.made))
+        self._settle(any_made=bool(entry.made))
+
+    def _settle(self, *, any_made: bool) -> None:
+        self.shelf.settle(any_made=any_made)
+        self._on_saved()
         self._next_record.replace(self._record)
 
     def _decode(self, data: bytes) -> Record:
@@ -108,7 +110,7 @@ class LockFile:
                 raise problem(self._record_at, "was written by a newer wikibake", "upgrade wikibake")
             return msgspec.json.decode(text, type=Record)
         except msgspec.DecodeError as error:
-            _refuse_conflict(self._record_at.path, text)
+            refuse_conflict(self._record_at.path, text, _ONE_SIDE)
             hint = f"restore it from version control; or {_REMEDY}"
             raise problem(self._record_at, f"is damaged: {error}", hint) from None
 
@@ -118,11 +120,3 @@ def _read(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
-
-
-def _refuse_conflict(path: str, text: str) -> None:
-    if conflict := _CONFLICT.search(text):
-        at = Place(path, text.count("\n", 0, conflict.start()) + 1)
-        raise problem(
-            at, "holds a merge conflict", f"keep the same side of the .md and the .json; or {_REMEDY}"
-        )

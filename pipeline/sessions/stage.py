@@ -1,7 +1,7 @@
 """The sessions stage: every task is judged once those that it needs have ended, and the stale ones run."""
 
 from collections import deque
-from functools import cached_property
+from functools import cached_property, partial
 from graphlib import TopologicalSorter
 from typing import TYPE_CHECKING
 
@@ -177,7 +177,7 @@ class _Stage:
         if not (options.locked or options.keep_stale) and not all(it.section for it in needed.values()):
             return _Outcome()  # what it needs has failed, and has said why
         unknown = (key for key, it in needed.items() if it.section and it.section.state == "would run")
-        file = LockFile(self.root, task.path)
+        file = LockFile(self.root, task.path, partial(self.drop_journal, task))
         verdict = judge(questions, file, choices, options, next(unknown, "").split("/")[0])
         if verdict.state == "withheld":
             return _Outcome(diagnostics=verdict.diagnostics, withheld=True)
@@ -208,6 +208,12 @@ class _Stage:
         choices = line.start(verdict.reason, choices)
         self.workers.start((task.recipe, task.key), lambda: self.work(section, writer, line, choices, file))
         return None
+
+    def drop_journal(self, task: Task) -> None:
+        """One that outlived its session would be replayed by --refresh, and its cost counted twice."""
+        from pipeline.sessions.journal import drop
+
+        drop(self.root, self.engine.store.folder, task)
 
     def tray(self, task: Task) -> "Tray | None":
         if self.courier is None:

@@ -16,7 +16,6 @@ from pipeline.ingest.html.stream import Stream
 from pipeline.ingest.pictures import Pictures
 from pipeline.ingest.titles import titled
 
-MOST_BYTES = 100_000_000
 MOST_TAGS = 4_000_000
 # Where libxml2 departs from browsers. It stops at these end tags; and it ends a `<b>` or an `<a>` at a block
 # directly within it, which would uncover what that hides.
@@ -48,8 +47,8 @@ def _blocks(report: Report, path: str, root: Xml, pictures: Pictures, anchors: A
 
 
 def _parse(at: Place, data: bytes) -> Xml:
-    if len(data) > MOST_BYTES or data.count(b"<") > MOST_TAGS:
-        message = f"is over the limit for HTML of {MOST_BYTES // 10**6} MB or {MOST_TAGS:,} tags"
+    if data.count(b"<") > MOST_TAGS:
+        message = f"is over the limit for HTML of {MOST_TAGS:,} tags"
         raise problem(at, message, "split it into smaller files")
     _, text = html_to_unicode(None, data)
     if text.count("\0", 0, 2000) > 2 or text.startswith("%PDF-"):

@@ -9,6 +9,7 @@ from pipeline.diagnostics import Report
 from pipeline.document.tree import Chart, CodeBlock, DataTable, Page
 from pipeline.engine import Reads
 
+MOST_BYTES = 200_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 RECORDS = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS, *RECORDS, ".parquet")

@@ -10,7 +10,8 @@ import chardet
 
 from pipeline.diagnostics import Place, Report, problem
 from pipeline.document.data.numbers import shapes_of, spellings
-from pipeline.ingest.tables.grid import MOST_BYTES, Grid, check_cells
+from pipeline.ingest.tables import MOST_BYTES
+from pipeline.ingest.tables.grid import Grid, check_cells
 
 # What Excel saves text as, in Western Europe, the Americas, Japan and China.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030")

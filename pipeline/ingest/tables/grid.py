@@ -6,7 +6,6 @@ from typing import Any
 from pipeline.diagnostics import Place, problem
 from pipeline.document.tree import Column
 
-MOST_BYTES = 200_000_000
 MOST_UNPACKED = 1_000_000_000
 MOST_CELLS = 20_000_000
 

@@ -9,7 +9,7 @@ from pipeline.diagnostics import Place, Report, did_you_mean, problem
 from pipeline.document.data.columns import UNKNOWN, Habits
 from pipeline.document.tree import Cite, DataTable
 from pipeline.engine import Job, Reads, rule
-from pipeline.ingest.tables.grid import MOST_BYTES
+from pipeline.ingest.tables import MOST_BYTES
 from pipeline.ingest.tables.sheets import Sheet, read_sheets
 
 

@@ -8,13 +8,13 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pipeline.diagnostics import Place, Report, problem
+from pipeline.diagnostics import Place, Report
 from pipeline.document.data.columns import TOTAL, UNKNOWN, Habits, TextColumn, Typed, habits_of, one_line
 from pipeline.document.data.numbers import spellings
 from pipeline.document.tree import Block, Column, DataTable, Heading, Page, Paragraph, Target, Value
 from pipeline.document.values import NUMERIC, show, total
 from pipeline.ingest.tables import RECORDS, WORKBOOKS
-from pipeline.ingest.tables.grid import MOST_BYTES, Grid
+from pipeline.ingest.tables.grid import Grid
 from pipeline.ingest.tables.layout import Region, find_tables
 from pipeline.ingest.tables.native import read_native
 
@@ -26,9 +26,6 @@ class Sheet(Struct, frozen=True, array_like=True):
 
 def read_sheets(report: Report, path: str, data: bytes, habits: Habits = UNKNOWN) -> tuple[Sheet, ...]:
     """`habits` is what the user has said about the file; its own cells overrule that."""
-    if len(data) > MOST_BYTES:
-        message = f"is {len(data) / 1e6:,.0f} MB, over the limit of {MOST_BYTES / 1e6:,.0f} MB for data"
-        raise problem(Place(path), message, "split it into smaller files")
     sheets = []
     for grid in _grids(report, path, data):
         blocks: list[DataTable | Paragraph] = []

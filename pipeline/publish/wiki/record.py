@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from pipeline.atomic import write_atomically
-from pipeline.diagnostics import Place, problem
+from pipeline.diagnostics import Place, problem, refuse_conflict
 from pipeline.engine import Reads, rule
 
 VERSION = 1
@@ -54,6 +54,7 @@ def record(reads: Reads, recipe: str) -> Record | None:
             raise problem(at, "was written by a newer wikibake", "upgrade wikibake")
         return msgspec.json.decode(text, type=Record)
     except msgspec.DecodeError as error:
+        refuse_conflict(at.path, text)
         hint = "restore it from version control; or delete it, and pages that differ count as edited"
         raise problem(at, f"is damaged: {error}", hint) from None
 

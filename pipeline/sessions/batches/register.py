@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from pipeline.atomic import write_atomically
-from pipeline.diagnostics import Place, problem
+from pipeline.diagnostics import Place, problem, refuse_conflict
 from pipeline.sessions.batches import REGISTER
 from pipeline.sessions.model import Spent
 from pipeline.sessions.providers.protocol import FaultKind, Reply
@@ -88,6 +88,7 @@ def load(root: Path) -> Register:
     except FileNotFoundError:
         return Register(version=VERSION)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        refuse_conflict(AT.path, data.decode(errors="replace"), "keep the entries of both sides")
         hint = "restore it from version control; or delete it, and its batches are paid for again"
         raise problem(AT, f"is damaged: {error}", hint) from None
     return register
