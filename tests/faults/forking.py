@@ -1,0 +1,121 @@
+"""The real command, forked from a process that has done its imports, so that a test can afford hundreds."""
+
+import gc
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+from typing import NamedTuple
+
+_WRITES = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.link")
+
+
+class Done(NamedTuple):
+    status: int
+    said: str
+    moments: list[str]  # each at which it could have been killed, as "write", "cache" or "read"
+
+
+class Forker:
+    """`within` is a command to run it under."""
+
+    def __init__(self, env, within=()):
+        command = [*map(str, within), sys.executable, "-m", __name__]
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(command, env=env, cwd="/", stdin=pipe, stdout=pipe, text=True)
+        self.pid = int(self._process.stdout.readline())
+
+    def run(self, root, *arguments, status=0, **faults):
+        """Takes the faults of `_command`. With `warm=True` it does not fork, which speeds later runs."""
+        order = {"root": str(root), "arguments": arguments, **faults}
+        print(json.dumps(order), file=self._process.stdin, flush=True)
+        done = Done(*json.loads(self._process.stdout.readline()))
+        assert "Traceback" not in done.said and status in (None, done.status), f"{done.status}: {done.said}"
+        return done
+
+    def close(self):
+        self._process.communicate()
+
+
+def _watch(root, moments, kill_at, held):
+    def moment(kind):
+        if len(moments) == kill_at:
+            os.kill(os.getpid(), signal.SIGKILL)
+        moments.append(kind)
+
+    def audit(event, arguments):
+        if event == "os.rename" and held and str(arguments[1]).endswith(held):
+            raise PermissionError(13, "Access is denied", arguments[0], None, arguments[1])  # as on Windows
+        if event in _WRITES:
+            moment("write")
+        elif event == "socket.connect" or (event == "open" and str(arguments[0]).startswith(root)):
+            moment("read")
+
+    def opened(file, mode="r", *more, plain=io.open, **named):
+        stream = plain(file, mode, *more, **named)
+        if "r" not in mode:
+            moment("write")  # the file is there, and still empty
+        return stream
+
+    from pipeline.engine.store import Store
+
+    def attempt(*arguments, plain=Store._attempt):
+        moment("cache")
+        return plain(*arguments)
+
+    io.open, Store._attempt = opened, attempt
+    sys.addaudithook(audit)
+
+
+def _command(root, arguments, moments, kill_at=None, held="", memory=None, seconds=None):
+    """Killed at its moment number `kill_at`; unable to replace the file `held`; capped in bytes and CPU."""
+    import resource
+
+    from pipeline.cli import main
+
+    for kind, most in ((resource.RLIMIT_DATA, memory), (resource.RLIMIT_CPU, seconds)):
+        if most:
+            resource.setrlimit(kind, (most, most))
+    if moments is not None:
+        _watch(root, moments, kill_at, held)
+    os.chdir(root)
+    sys.argv[1:] = arguments
+    try:
+        main()
+    except SystemExit as ending:
+        return ending.code or 0
+    except BaseException:
+        traceback.print_exc()
+        return 70
+    finally:
+        sys.stdout.flush()
+
+
+def _serve(answers):
+    print(os.getpid(), file=answers, flush=True)
+    for order in map(json.loads, sys.stdin):
+        with tempfile.TemporaryDirectory() as folder, Path(folder, "said").open("wb") as said:
+            os.dup2(said.fileno(), 1)
+            os.dup2(said.fileno(), 2)
+            noted, moments = Path(folder, "moments"), []
+            if order.pop("warm", False):
+                status = _command(moments=None, **order)
+                gc.freeze()
+            elif child := os.fork():
+                status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            else:
+                with noted.open("w") as file:
+                    status = _command(moments=moments, **order)
+                    file.write(" ".join(moments))
+                os._exit(status)
+            moments = noted.read_text().split() if noted.exists() else []
+            print(json.dumps([status, Path(said.name).read_text(), moments]), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    _serve(os.fdopen(os.dup(1), "w"))

@@ -1,0 +1,35 @@
+"""kill -9 at a hundred moments, most of them between one write and the next."""
+
+import random
+import shutil
+import signal
+
+import pytest
+
+from tests.faults.mill import files, requests
+
+
+@pytest.mark.parametrize(("which", "writes", "others"), [("first", 24, 6), ("second", 60, 10)])
+def test_a_killed_build_loses_nothing(request, forker, server, tmp_path, which, writes, others):
+    start, chance = request.getfixturevalue(which), random.Random(which)
+    server.take()
+    writing = [number for number, kind in enumerate(start.moments) if kind == "write"]
+    # How much the cache is asked varies a little with the clock, so the very last moments may not come.
+    rest = [number for number, kind in enumerate(start.moments[: writing[-1]]) if kind != "write"]
+    for moment in sorted(chance.sample(writing, writes) + chance.sample(rest, others)):
+        root = start.copy(tmp_path / str(moment))
+        forker.run(root, "build", "--jobs", "1", kill_at=moment, status=-signal.SIGKILL)
+        start.assert_whole(root)
+        forker.run(root, "build", "--jobs", "1")
+        start.assert_as_clean(root)
+        # Only a reply that had not reached the disk is asked for again.
+        assert (requests(server) - start.requests).total() <= 1, moment
+
+
+def test_what_those_builds_are_held_to_is_a_clean_build(second, forker, server, tmp_path):
+    root = shutil.copytree(second.built, tmp_path / "clean", ignore=shutil.ignore_patterns(".wikibake"))
+    shutil.rmtree(root / "outputs")
+    forker.run(root, "build", "--locked")
+    assert second.requests.total() == 4 and not server.calls
+    made = {name: data for name, data in files(root).items() if name.count("/") > 1}
+    assert made.items() <= second.after.items() and "outputs/book/book.docx" in made
