@@ -43,22 +43,27 @@ class Forker:
 
 
 def _watch(root, moments, kill_at, held):
+    seen = set()  # whether a file is read a second time depends on the clock
+
     def moment(kind):
-        if len(moments) == kill_at:
+        if [kind, moments.count(kind)] == kill_at:
             os.kill(os.getpid(), signal.SIGKILL)
         moments.append(kind)
 
     def audit(event, arguments):
         if event == "os.rename" and held and str(arguments[1]).endswith(held):
             raise PermissionError(13, "Access is denied", arguments[0], None, arguments[1])  # as on Windows
-        if event in _WRITES:
+        if event in _WRITES and str(arguments[0]).startswith(root):
             moment("write")
-        elif event == "socket.connect" or (event == "open" and str(arguments[0]).startswith(root)):
+        elif event == "socket.connect":
+            moment("read")
+        elif event == "open" and (path := str(arguments[0])).startswith(root) and path not in seen:
+            seen.add(path)
             moment("read")
 
     def opened(file, mode="r", *more, plain=io.open, **named):
         stream = plain(file, mode, *more, **named)
-        if "r" not in mode:
+        if "r" not in mode and str(file).startswith(root):
             moment("write")  # the file is there, and still empty
         return stream
 
@@ -73,7 +78,7 @@ def _watch(root, moments, kill_at, held):
 
 
 def _command(root, arguments, moments, kill_at=None, held="", memory=None, seconds=None):
-    """Killed at its moment number `kill_at`; unable to replace the file `held`; capped in bytes and CPU."""
+    """Killed at a (kind, number) of moment; unable to replace the file `held`; capped in bytes and CPU."""
     import resource
 
     from pipeline.cli import main

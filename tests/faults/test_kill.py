@@ -3,6 +3,7 @@
 import random
 import shutil
 import signal
+from collections import Counter
 
 import pytest
 
@@ -13,11 +14,12 @@ from tests.faults.mill import files, requests
 def test_a_killed_build_loses_nothing(request, forker, server, tmp_path, which, writes, others):
     start, chance = request.getfixturevalue(which), random.Random(which)
     server.take()
-    writing = [number for number, kind in enumerate(start.moments) if kind == "write"]
-    # How much the cache is asked varies a little with the clock, so the very last moments may not come.
-    rest = [number for number, kind in enumerate(start.moments[: writing[-1]]) if kind != "write"]
-    for moment in sorted(chance.sample(writing, writes) + chance.sample(rest, others)):
-        root = start.copy(tmp_path / str(moment))
+    counts = Counter(start.moments)
+    writing = [("write", number) for number in range(counts["write"])]
+    # What the cache saves at the very end depends on the clock, so its last moments may not come.
+    rest = [(kind, number) for kind in ("read", "cache") for number in range(counts[kind] - 4)]
+    for moment in chance.sample(writing, writes) + chance.sample(rest, others):
+        root = start.copy(tmp_path / "{}-{}".format(*moment))
         forker.run(root, "build", "--jobs", "1", kill_at=moment, status=-signal.SIGKILL)
         start.assert_whole(root)
         forker.run(root, "build", "--jobs", "1")
