@@ -168,7 +168,7 @@ class Builder:
         if changes or not self._building:
             self._building = True
             self.events.send("build_started", changed=sorted({change.path for change in changes})[:100])
-        writing = self.writer.busy_with()
+        writing, put_off = self.writer.busy_with(), self.writer.take_put_off()
         with engine.session(self.teller.waiting) as reads:
             if first:
                 self._announced = {artifact.id: artifact for artifact in self.listed.artifacts()}
@@ -189,6 +189,9 @@ class Builder:
         self._renderers.forget(round_.targets.__contains__)
         if self._spend and (first or edited or run.wrote_back):
             self.run(self.stale)
+        else:
+            for order in put_off:
+                self.writer.order(order)
         if self.pending or self._changes:
             self.events.send("state")
             return

@@ -16,6 +16,7 @@ from pipeline.recipe.schema import Recipe
 from pipeline.sessions.model import Section, Spent
 from pipeline.stages.gallery import ShownRun
 from pipeline.stages.prepare import prepare, read_recipes, read_settings
+from pipeline.stages.waves import must_follow
 from pipeline.stages.write import write
 
 
@@ -42,6 +43,7 @@ class Writer:
         self._teller = teller
         self._queue: SimpleQueue[Order] = SimpleQueue()
         self._unfinished: list[Order] = []
+        self._put_off: list[Order] = []  # until a round has written back the pages that they read
         self._span = (0.0, 0.0)  # when it last began and ended, by the clock that dates files
         self._lock = threading.Lock()
 
@@ -54,7 +56,12 @@ class Writer:
 
     def busy_with(self) -> list[str]:
         with self._lock:
-            return sorted({name for order in self._unfinished for name in order.recipes})
+            return sorted({name for order in (*self._unfinished, *self._put_off) for name in order.recipes})
+
+    def take_put_off(self) -> list[Order]:
+        with self._lock:
+            orders, self._put_off = self._put_off, []
+        return orders
 
     def was_busy_at(self, moment: float) -> bool:
         return self._span[0] <= moment <= self._span[1]
@@ -65,16 +72,19 @@ class Writer:
             order = self._queue.get()
             self._span = (time.time(), float("inf"))
             try:
-                accounts = self._run(order)
+                accounts, later = self._run(order)
             except Exception as error:
-                accounts = dict.fromkeys(order.recipes, Account((), explain_failure(error)))
+                accounts, later = dict.fromkeys(order.recipes, Account((), explain_failure(error))), {}
             self._span = (self._span[0], time.time())
             on_done(accounts)
             with self._lock:
                 self._unfinished.remove(order)
+                if later:
+                    self._put_off.append(order._replace(recipes=later))
             wake()
 
-    def _run(self, order: Order) -> dict[str, Account]:
+    def _run(self, order: Order) -> tuple[dict[str, Account], dict[str, Recipe | None]]:
+        """Also returns the recipes that it has left for later."""
         self._teller.may_download = order.may_download
         with self._engine.session(self._teller.waiting) as reads:
             run = ShownRun(reads, order.options, self._teller)
@@ -82,9 +92,12 @@ class Writer:
             saved = [name for name, recipe in order.recipes.items() if recipe is None]
             recipes = read_recipes(run, saved) if saved else {}
             recipes |= {name: recipe for name, recipe in order.recipes.items() if recipe}
+            later = {name: order.recipes[name] for name in sorted(must_follow(reads, recipes))}
+            recipes = {name: recipe for name, recipe in recipes.items() if name not in later}
             write(run, prepare(run, recipes), settings)
         sessions = run.result.sessions
         for name, sections in sessions.items():
             if (spent := sum((section.spent for section in sections), Spent())).calls:
                 self._teller.say(f"{name} used {spent}")
-        return {name: Account(sessions.get(name, ()), tuple(run.problems.get(name, ()))) for name in recipes}
+        accounts = {it: Account(sessions.get(it, ()), tuple(run.problems.get(it, ()))) for it in recipes}
+        return accounts, later

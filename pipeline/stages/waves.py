@@ -42,6 +42,15 @@ def write_in_waves(run: Run, recipes: dict[str, Recipe], settings: Settings) -> 
     return [done[name] for name in recipes if name in done]
 
 
+def must_follow(reads: Reads, recipes: dict[str, Recipe]) -> set[str]:
+    """Those that are to run only once another of these has written its pages."""
+    found = reads.ask(writers, None)
+    if not (writing := recipes.keys() & found.waves.keys()):
+        return set()
+    first = min(found.waves[name] for name in writing)
+    return {name for name, recipe in recipes.items() if _wave(reads, found, name, recipe) > first}
+
+
 def _has_text(run: Run, name: str) -> bool:
     """Only a dry run goes on without it."""
     if any(section.state == "would run" for section in run.result.sessions[name]):

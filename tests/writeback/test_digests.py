@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from tests.preview.watching import until
 from tests.sessions.batching import Batching
 from tests.writeback.shore import recipe
 
@@ -26,3 +27,13 @@ def test_a_digest_waits_for_no_batch_and_reads_neither_index_nor_log(project):
         (call,) = server.take()
         assert (project / "wiki/log.md").exists() and (project / "wiki/index.md").exists()
         assert "Tide notes.md" in call.user and "log.md" not in call.user and "index.md" not in call.user
+
+
+def test_under_watch_a_digest_is_paid_for_once_after_the_pages_are_written(shore, server, watching):
+    server.script = ["# Tide notes\n\nThey turn."]
+    watch = watching(shore.write(DIGEST | TIDES))
+    watch.post("/api/run", {})
+    until((shore / "outputs/digest/digest.md").exists)
+    watch.rest()
+    page, digest = server.calls
+    assert page.task == "raw/tides.md" and "Tide notes.md" in digest.user
