@@ -58,7 +58,7 @@ def _before_command(
 
 def main() -> None:
     # A build makes millions of small objects and hardly any cycles.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     try:
         app(prog_name="wikibake")
     except Exception as error:
@@ -67,3 +67,5 @@ def main() -> None:
         diagnostics = explain_failure(error)
         print(*diagnostics, sep="\n", file=sys.stderr)
         sys.exit(2 if any(each.severity == "usage" for each in diagnostics) else 1)
+    finally:
+        gc.freeze()  # or Python looks through them all once more on its way out

@@ -76,7 +76,10 @@ class Reads(Report):
         self.asked: dict[Question, str] = {}
 
     def ask(self, rule: Rule[A, T], argument: A) -> T:
-        return self.answers(rule, (argument,))[0].value
+        question = rule.question(argument)
+        self.asked.setdefault(question, self.engine.digest(question)[:_CHECK])
+        value: T = self.engine.value(question)
+        return value
 
     def ask_all(self, rule: Rule[A, T], arguments: Iterable[A]) -> list[T]:
         """Ask many at once: their jobs run in parallel, and all their failures are raised together."""
@@ -184,6 +187,13 @@ class Engine:
                 self._settle(questions, label)
             return [Answer(self, question, self._traces[question]) for question in questions]
 
+    def digest(self, question: Question) -> str:
+        """Of one answer, worked out if need be."""
+        with self._turn:
+            if question not in self._settled:
+                self._settle([question])
+            return self._traces[question].digest
+
     def why(self, question: Question) -> str | None:
         """Why answering would mean running the rule; None if its last answer is fresh."""
         with self._turn:
@@ -222,6 +232,8 @@ class Engine:
             trace = self._traces[question]
             if trace.failed:
                 raise Problem(*self.failures(question))
+            if trace.inline is not None:  # quick to decode again, and would crowd out what is not
+                return rule_of(question).decode(trace.inline)
             key = (question.partition(" ")[0], trace.digest)
             if key in self._decoded:
                 self._decoded.move_to_end(key)
@@ -330,12 +342,13 @@ class Engine:
             self._decoded.pop((rule.name, old.digest), None)
             if old.inline is None:
                 self._replaced.add(old.digest)
+        found = (*reads.diagnostics, *outcome.diagnostics)
         self._traces[question] = Trace(
             digest,
             len(data),
             data if small else None,
             tuple(reads.asked.items()),
-            tuple(map(self._exact, dict.fromkeys((*reads.diagnostics, *outcome.diagnostics)))),
+            found and tuple(map(self._exact, dict.fromkeys(found))),
             reason,
             outcome.data is None,
             rule.quiet,

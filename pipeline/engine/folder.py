@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from io import FileIO
 from pathlib import Path
 from stat import S_ISREG
 from typing import TypeVar
@@ -76,7 +77,7 @@ class Folder:
         if (known := self.stamps.get(name)) and known[0] == stamp:
             return known[1]
         settled = time.time_ns() - stat.st_ctime_ns > _SETTLE_NS
-        with open(disk, "rb") as file:  # noqa: PTH123
+        with FileIO(disk) as file:
             small = stat.st_size < 1 << 20
             digest = digest_of(file.read()) if small else hashlib.file_digest(file, "sha256").hexdigest()
         if settled:
@@ -93,7 +94,10 @@ class Folder:
             if stat.st_size > limit:
                 message = f"is {stat.st_size / 1e6:,.0f} MB, over the limit of {limit / 1e6:,.0f} MB"
                 raise problem(Place(path), message, "split it into smaller files")
-            return Path(disk).read_bytes() if S_ISREG(stat.st_mode) else None
+            if not S_ISREG(stat.st_mode):
+                return None
+            with FileIO(disk) as file:
+                return file.readall()
 
         return self._guard(path, read)
 
