@@ -21,7 +21,8 @@ def test_the_next_build_pays_only_for_what_is_missing(second, forker, server, tm
     def script(call):
         if call.results and failing:
             return reply or server.closing.wait()
-        answered.append(call)
+        if not call.results:  # a try that timed out may still be on its way
+            answered.append(call)
         return mill.script(call)
 
     root, failing = second.copy(tmp_path), True
@@ -39,7 +40,7 @@ def test_the_next_build_pays_only_for_what_is_missing(second, forker, server, tm
 
     failing = False
     forker.run(root, "build")
-    assert len(answered) == second.requests.total()
+    assert len(answered) == second.requests.total() - 1
     # These count the tokens of the tries that failed, too.
     for name in ("lock/review/facts.json", "outputs/manifest.json"):
         (root / name).write_bytes(second.after[name])
