@@ -85,6 +85,13 @@ class Folder:
             self.stamps_changed = True
         return digest
 
+    def size(self, path: str) -> int:
+        """Only for planning work: nothing records it, so no answer may depend on it."""
+        try:
+            return os.stat(self.locate(path) or "").st_size  # noqa: PTH116
+        except OSError:
+            return 0
+
     def read(self, path: str, limit: int) -> bytes | None:
         if (disk := self.locate(path)) is None:
             return None

@@ -15,7 +15,7 @@ from pipeline.document.anchors import conversation_in, file_of, fold
 from pipeline.engine import Reads, rule
 from pipeline.engine.files import listing
 from pipeline.ingest import chats
-from pipeline.ingest.pages import MARKDOWN, head, opening, suffix
+from pipeline.ingest.pages import MARKDOWN, head, openings, suffix
 
 _INDEX_PAGES = ("index", "README", "_index")
 _NUMBERS = re.compile(r"\d+")
@@ -139,7 +139,7 @@ def _titles(reads: Reads, _: None) -> _Titles:
     pages = [path for path in paths if suffix(path) in MARKDOWN]
     titles, aliases = defaultdict(list), defaultdict(list)
     names = [posixpath.basename(path) for path in paths if suffix(path) not in MARKDOWN]
-    for path, answer in zip(pages, reads.answers(opening, pages), strict=True):
+    for path, answer in zip(pages, openings(reads, pages), strict=True):
         if not answer.failed and not (found := answer.value).private:
             titles[loosely(found.title)].append(path)
             for alias in found.aliases:

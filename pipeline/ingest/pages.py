@@ -13,7 +13,7 @@ from pipeline.diagnostics import Place, Report, problem
 from pipeline.document.anchors import file_of
 from pipeline.document.text import clean
 from pipeline.document.tree import Image, Inline, LineBreak, Page, Paragraph
-from pipeline.engine import Job, Reads, rule
+from pipeline.engine import Answer, Job, Reads, rule
 from pipeline.engine.core import FILE_LIMIT, decode_text
 from pipeline.engine.files import listing
 from pipeline.ingest import chats
@@ -149,6 +149,12 @@ def head(reads: Reads, path: str) -> Head:
         return Head(_name(path))
     parsed = reads.ask(page, path)
     return Head(parsed.title, parsed.tags, parsed.aliases, parsed.private)
+
+
+def openings(reads: Reads, paths: list[str]) -> list[Answer[Head]]:
+    """Short pages are parsed whole, which is best done in parallel."""
+    reads.prefetch(page, [path for path in paths if reads.engine.folder.size(path) <= _OPENING_BYTES])
+    return reads.answers(opening, paths)
 
 
 @rule(quiet=True)
