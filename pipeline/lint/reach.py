@@ -9,6 +9,7 @@ from pipeline.engine import Reads
 from pipeline.lint.findings import Finding
 from pipeline.lint.pages import Wiki
 from pipeline.publish.wiki.lists import is_kept_by_hand
+from pipeline.stages.written import pages_of, writers
 from pipeline.starter.conventions import is_paperwork
 
 _INDEX = re.compile(r"(?i)(?:.*/)?(?:_?index|readme)\.\w+")
@@ -49,6 +50,9 @@ def _catalogue(reads: Reads, wiki: Wiki, pages: list[str]) -> tuple[str, set[str
     paths = {path.casefold(): path for path in wiki.pages}
     if not (index := paths.get("wiki/index.md") or paths.get("index.md")):
         return "", set()
+    written = {path for name in reads.ask(writers, None).folders for path in pages_of(reads, name)}
+    if written and written.issuperset(wiki.pages[index].targets):
+        return "", set()  # a build made it, for the pages that it wrote
     listed, waiting = {index}, [index]
     while waiting:
         found = set(wiki.pages[waiting.pop()].targets) - listed

@@ -20,6 +20,7 @@ from pipeline.recipe.selector_schema import Selector
 from pipeline.recipe.written import EVERY_RECIPE, is_list, unread
 
 _OPENING_PAGES = ("index", "readme", "_index")
+RAW_PAGES = "raw/**/*"  # with a suffix, what `init` excludes before there are any
 _NO_LIMIT = 10**9
 
 
@@ -51,7 +52,8 @@ def select(reads: Reads, asked: Selecting) -> Selection:
             excluded.update(inside, () if selector.dated else found_now)
             picked[f"exclude {key_of(selector)}"] = ()
         except Problem as error:
-            if lost or (gone and f"exclude {key_of(selector)}" in known):
+            awaited = selector.path in {f"{RAW_PAGES}{each}" for each in MARKDOWN}
+            if awaited or lost or (gone and f"exclude {key_of(selector)}" in known):
                 picked[f"exclude {key_of(selector)}"] = ()
                 continue
             # Often what it was written for is gone; but if it is a typo, something private gets out.

@@ -11,7 +11,7 @@ from pipeline.document.text import clean
 from pipeline.engine.folder import Folder
 from pipeline.recipe.json_schema import schema_files
 from pipeline.recipe.load import SETTINGS_FILES, find_root
-from pipeline.recipe.select import is_page
+from pipeline.recipe.select import RAW_PAGES, is_page
 from pipeline.starter.conventions import is_note, is_paperwork, templates_folder
 from pipeline.starter.templating import FOLDER, filled
 from pipeline.starter.workflows import workflows
@@ -76,7 +76,9 @@ def _first_recipe(report: Report, folder: Folder) -> dict[str, str]:
     if not notes or (len(outside) < len(notes) and outside <= _BESIDE_A_WIKI):
         pattern = f"wiki/{pattern}"
     else:
-        exclude = sorted({it for path in pages if (it := _to_exclude(path))})
+        # Raw files, such as saved chats, mostly come later.
+        raw = (f"{RAW_PAGES}.{suffix}" for suffix in suffixes)
+        exclude = sorted({*raw, *filter(None, map(_to_exclude, pages))})
     title = " ".join(re.sub("[-_]+", " ", clean(folder.root.name)).split()) or _RECIPE
     recipe = filled("recipe.yaml", title=title[0].upper() + title[1:], pattern=pattern, exclude=exclude)
     return files | {f"recipes/{_RECIPE}.yaml": recipe}
@@ -85,7 +87,7 @@ def _first_recipe(report: Report, folder: Folder) -> dict[str, str]:
 def _to_exclude(path: str) -> str:
     """The selector that keeps a page out of a whole vault's document, if it is no part of that."""
     if path.startswith("raw/"):
-        return f"raw/**/*.{path.rpartition('.')[2].lower()}"
+        return ""  # those that the recipe could select are excluded in any case
     if templates := templates_folder(path):
         return f"{templates}/**/*.{path.rpartition('.')[2].lower()}"
     return path if is_paperwork(path) and not path.lower().startswith("readme") else ""

@@ -118,3 +118,10 @@ def test_real_vaults(project, corpus, vault):
     assert not [name for name in after.keys() - before.keys() if name.startswith(("wiki/", "raw/"))]
     assert len(project.run("check").stderr.splitlines()) < 80
     assert len(selected(project)) > 100_000
+
+
+def test_raw_files_that_come_after_init_are_not_published(project):
+    project.write({"Kiln.md": "It is hot.\n"}).run("init")
+    assert "No problems" in project.run("check", "--strict").stdout
+    project.write({"raw/chat.md": "We shall sell the lighthouse.\n"}).run("build", "--format", "site")
+    assert [each["path"] for each in project.manifest()["artifacts"][0]["inputs"]] == ["Kiln.md"]

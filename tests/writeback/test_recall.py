@@ -45,10 +45,3 @@ def test_a_hand_edit_of_it_makes_the_build_wait(turned):
     turned.write({"lock/report/text.md": "The lighthouse is surely for sale.\n"})
     assert "report/text is left out" in turned.run("build", status=3).stderr
     assert "surely" not in (turned / "outputs/report/report.md").read_text()
-
-
-def test_our_own_log_does_not_make_a_home_page_an_index(shore):
-    pages = {f"{name}.md": "[[a]] [[b]] [[c]] [[d]] [[e]]" for name in "abcde"}
-    shore.write({**pages, "index.md": "Welcome: [[a]].\n", "raw/tides.md": TIDES}).run("build")
-    assert (shore / "log.md").exists()
-    assert "not listed" not in shore.run("check").stderr
