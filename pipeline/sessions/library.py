@@ -13,6 +13,7 @@ from pipeline.engine.files import file_digest, listing
 from pipeline.ingest.chats import conversation, kind_of
 from pipeline.ingest.linking import Linking, linked, scope
 from pipeline.ingest.pages import MARKDOWN, PICTURES, head, suffix, title
+from pipeline.recipe.aged import of_any_day
 from pipeline.recipe.kept import absent, kept
 from pipeline.sessions.lock import digest
 from pipeline.sessions.model import Assignment
@@ -41,7 +42,7 @@ def purpose_pages(reads: Reads, within: str) -> tuple[str, ...]:
 
 class Library:
     def __init__(self, reads: Reads, assignment: Assignment) -> None:
-        self.reads = reads
+        self.reads, self._name = reads, assignment.name
         self.recipe, self.sources = assignment.recipe, assignment.sources
         self.many_tasks = len(self.recipe.sessions) > 1 or any(
             items[1:] for items in assignment.items.values()
@@ -95,7 +96,7 @@ class Library:
 
     def withdrawn(self, files: Iterable[str]) -> str | None:
         """One of these files that is still there, but has turned private or left the recipe."""
-        gone = (file for file in files if file not in self._readable)
+        gone = (file for file in files if file not in self._readable and file not in self._aged)
         return next((file for file in gone if self._exists(file)), None)
 
     def _exists(self, source: str) -> bool:
@@ -106,6 +107,12 @@ class Library:
     @cached_property
     def _readable(self) -> frozenset[str]:
         return frozenset(self.files([*self.purpose, *self.sources]))
+
+    @cached_property
+    def _aged(self) -> frozenset[str]:
+        """What only the recipe's dates leave out is as public as it was."""
+        dated = any(each.dated for each in self.recipe.sources)
+        return frozenset(self.files(of_any_day(self.reads, self._name, self.recipe)) if dated else ())
 
     def _gives_text(self, file: str) -> bool:
         if self.reads.ask(file_digest, file) is None or suffix(file) in PICTURES:
