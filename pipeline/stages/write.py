@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from pipeline.diagnostics import Diagnostic, Place
 from pipeline.options import Options
+from pipeline.recipe.aged import of_any_day
 from pipeline.recipe.schema import Output, Settings
 from pipeline.recipe.select import project_path
 from pipeline.sessions.model import Section, Spent, Written
@@ -67,7 +68,15 @@ def _give_scopes(run: Run, task: Task) -> None:
         from pipeline.ingest.linking import Scope, scope
 
         run.reads.engine.give(scope, task.name, Scope(task.excluded))
-        run.reads.engine.give(scope, f"{task.name}/written", Scope(task.excluded, task.sources))
+        citable = task.sources
+        if (
+            run.options.keep_stale
+            and task.recipe.sessions
+            and any(each.dated for each in task.recipe.sources)
+        ):
+            with run.attempt(task.name):  # an earlier day's text cites that day's sources
+                citable = tuple(dict.fromkeys((*citable, *of_any_day(run.reads, task.name, task.recipe))))
+        run.reads.engine.give(scope, f"{task.name}/written", Scope(task.excluded, citable))
 
 
 def _plan(run: Run, task: Task, output: Output) -> Plan:

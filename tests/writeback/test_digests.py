@@ -41,11 +41,12 @@ def test_under_watch_a_digest_is_paid_for_once_after_the_pages_are_written(shore
 
 
 def test_a_page_that_only_grew_too_old_is_not_taken_for_private(project, server):
-    server.script = ["It was a calm day."]
+    server.script = ["It was a calm day.^[old.md]"]
     project.write({"wikibake.yaml": server.settings(), **DIGEST, "old.md": "Calm.", "new.md": "Calm too."})
     project.run("build")
     os.utime(project / "old.md", (10**9, 10**9))
-    assert "old.md is no longer a source" in project.run("build", "--keep-stale").stderr
+    told = project.run("build", "--keep-stale").stderr
+    assert "old.md is no longer a source" in told and "left out" not in told
     assert "calm day" in (project / "outputs/digest/digest.md").read_text()
 
     project.write({"old.md": "---\nprivate: true\n---\nCalm."}).run("build", "--keep-stale")
