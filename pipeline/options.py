@@ -8,6 +8,7 @@ class Change(Struct, frozen=True):
 
     path: str  # its text, in lock/
     words: str
+    afresh: bool = False  # the model may not be shown the present text
 
 
 class Options(Struct, frozen=True, kw_only=True):

@@ -61,7 +61,7 @@ def revision_of(questions: Questions, file: LockFile, options: Options) -> Revis
         raise problem(task.session.at, message, "ask where that is, or edit the text by hand", "waiting")
     earlier = tuple(it for it in entry.record.changes if it != change.words)
     # Text from a file that has turned private is shown to no model: the section is written afresh.
-    if library.withdrawn(behind := origins(entry.record)):
+    if library.withdrawn(behind := origins(entry.record)) or change.afresh:
         return Revision(earlier, change.words)
     text = mask(to_markdown(tree_of(task.path, entry.text)))  # as it is published, without comments
     return Revision(earlier, change.words, from_draft(task.session.id, "", text, behind))

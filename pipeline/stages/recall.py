@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from pipeline.diagnostics import Diagnostic, Place, Severity
 from pipeline.engine import Reads
+from pipeline.options import Options
 from pipeline.publish.wiki.record import record
 from pipeline.sessions.lock import LockFile, Record
 from pipeline.sessions.model import Section
@@ -24,6 +27,16 @@ def read_before_recall(text: Record, recalled: Recalled) -> Iterator[str]:
     for path, since in recalled.items():
         if (seen := text.asked.get(f"file {path}")) and seen not in since:
             yield path
+
+
+def guard_change(run: Run, options: Options) -> Options:
+    """A change to such text has it written afresh, so that no model is shown it."""
+    change = options.change
+    if change and (entry := LockFile(run.reads.engine.root, change.path).load()):
+        recalled = recalled_pages(run.reads)
+        if any(read_before_recall(entry.record, recalled)) or recalled.keys() & set(entry.record.inherited):
+            return replace(options, change=replace(change, afresh=True))
+    return options
 
 
 def withhold_recalled(run: Run, name: str) -> None:

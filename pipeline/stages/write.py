@@ -17,11 +17,12 @@ def write(run: Run, tasks: list[Task], settings: Settings) -> None:
         _give_scopes(run, task)
     if with_sessions := [task for task in tasks if task.recipe.sessions]:
         from pipeline.sessions import products, stage
-        from pipeline.stages.recall import withhold_recalled
+        from pipeline.stages.recall import guard_change, withhold_recalled
 
         written: dict[str, Written] = {}
         for group, options in _by_haste(run, with_sessions):
             spent = sum((it.spent for each in run.result.sessions.values() for it in each), Spent())
+            options = guard_change(run, options)
             written |= stage.write(run.reads, list(group), settings, options, run.listener, spent)
             run.result.sessions |= {name: each.sections for name, each in written.items()}
         if not run.options.keep_stale:  # under `watch`, a running session may be using them

@@ -41,6 +41,14 @@ def test_its_stale_text_is_not_published_and_later_text_is(turned, server):
     assert "All is calm." in (turned / "outputs/report/report.md").read_text()
 
 
+def test_a_change_asked_of_it_does_not_show_it_to_the_model(turned, server):
+    server.take()
+    server.script = ["All is calm."]
+    turned.run("ask", "--revise", "report/text", "make it shorter")
+    assert not any("lighthouse" in call.user for call in server.take())
+    assert "All is calm." in (turned / "lock/report/text.md").read_text()
+
+
 def test_a_hand_edit_of_it_makes_the_build_wait(turned):
     turned.write({"lock/report/text.md": "The lighthouse is surely for sale.\n"})
     assert "report/text is left out" in turned.run("build", status=3).stderr
