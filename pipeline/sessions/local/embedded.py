@@ -10,11 +10,11 @@ from typing import Any
 from urllib import request as web
 
 import msgspec
-import xllamacpp  # type: ignore[import-untyped]
 
 from pipeline.diagnostics import problem
 from pipeline.engine.jobs import cpu_count
 from pipeline.recipe.session_schema import Model
+from pipeline.sessions.local.runtime import xllamacpp
 from pipeline.sessions.providers.chat_format import ChatStream, chat_body
 from pipeline.sessions.providers.protocol import Fault, Json, Reply, Request, Usage
 from pipeline.sessions.tokens import most_tokens
