@@ -18,7 +18,8 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
 def stage(path: Path, data: bytes, *, durable: bool = False) -> Path:
     """Write the bytes beside `path`, ready to be renamed over it."""
     staged = staging_path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not (folder := path.parent).is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
     staged.unlink(missing_ok=True)
     try:
         with staged.open("xb") as file:

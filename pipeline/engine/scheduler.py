@@ -129,7 +129,7 @@ class Batch:
             self._flush(here=self._scheduler.workers == 1)
 
     def drain(self) -> None:
-        self._flush(here=len(self._sent) < self._scheduler.workers or self._seconds < _BUNDLE_SECONDS)
+        self._flush(here=len(self._sent) < self._scheduler.workers)
         while self._sent:
             self._receive()
 

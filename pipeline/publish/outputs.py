@@ -28,6 +28,7 @@ class Outputs:
         self._before = manifest.read(path)
         self.artifacts = {(each.recipe, each.kind): each for each in self._before.artifacts}
         self._pending: list[str] = []
+        self._tidy: set[str] = set()  # those of them that have no temporary file left
         with suppress(FileNotFoundError, ValueError):
             self._pending = list(map(str, json.loads((path / _JOURNAL).read_bytes())))
 
@@ -45,20 +46,24 @@ class Outputs:
             return
         write_atomically(self.path / _JOURNAL, json.dumps([*self._pending, *files]).encode())
         self._pending += files
-        name, replaced = "", []
+        paths = {name: self.path / name for name in files}
+        name, staged, replaced = "", {}, []
         try:
-            for name in files:
-                if (self.path / name).is_dir():
+            for name, path in paths.items():
+                if path.is_dir():
                     raise IsADirectoryError(0, "a folder has its name")
-            staged = {}
-            for name, load in files.items():
-                staged[name] = stage(self.path / name, load())
-            for name, temporary in staged.items():
-                _former(self.path / name).unlink(missing_ok=True)
-                with suppress(OSError):  # there is none, or this disk has no links
-                    _former(self.path / name).hardlink_to(self.path / name)
-                temporary.replace(self.path / name)
-                replaced.append(self.path / name)
+            for name, path in paths.items():
+                staged[name] = stage(path, files[name]())
+            for name, path in paths.items():
+                if path.exists():
+                    _former(path).unlink(missing_ok=True)
+                    with suppress(OSError):  # this disk has no links
+                        _former(path).hardlink_to(path)
+                    replaced.append(path)
+                staged[name].replace(path)
+            for path in replaced:
+                _former(path).unlink(missing_ok=True)
+            self._tidy.update(files)
         except OSError as error:
             # A recipe's files agree with each other and with the manifest, so the old ones come back.
             for path in replaced:
@@ -78,7 +83,7 @@ class Outputs:
             return
         listed = {name for artifact in after.artifacts for name in artifact.paths()}
         ours = {name for artifact in self._before.artifacts for name in artifact.paths()}
-        for name in self._pending:
+        for name in set(self._pending) - self._tidy:
             if ".." not in Path(name).parts and not Path(name).is_absolute():
                 for temporary in (staging_path(self.path / name), _former(self.path / name)):
                     with suppress(OSError):
