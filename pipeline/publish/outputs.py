@@ -49,8 +49,8 @@ class Outputs:
         paths = {name: self.path / name for name in files}
         name, staged, replaced = "", {}, []
         try:
-            for name, path in paths.items():
-                if path.is_dir():
+            for name in paths:
+                if paths[name].is_dir():
                     raise IsADirectoryError(0, "a folder has its name")
             for name, path in paths.items():
                 staged[name] = stage(path, files[name]())
