@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 from textwrap import dedent
 
@@ -19,6 +20,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def _installed(thing):
+    if thing != "pango":
+        return shutil.which(thing)
+    try:
+        return import_module("weasyprint")
+    except OSError:
+        return None
+
+
 def pytest_runtest_setup(item):
     """`needs("soffice", "corpus", "downloads")`. Under WIKIBAKE_TEST_ALL, a missing program is a failure."""
     for thing in (thing for mark in item.iter_markers("needs") for thing in mark.args):
@@ -28,7 +38,7 @@ def pytest_runtest_setup(item):
         elif thing == "downloads":
             if not os.environ.get("WIKIBAKE_TEST_ALL"):
                 pytest.skip("downloads a model or packages: set WIKIBAKE_TEST_ALL=1")
-        elif not shutil.which(thing):
+        elif not _installed(thing):
             (pytest.fail if os.environ.get("WIKIBAKE_TEST_ALL") else pytest.skip)(f"{thing} is not installed")
 
 

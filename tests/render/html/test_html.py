@@ -108,6 +108,7 @@ def test_marks_inside_links_and_notes_inside_notes(project):
     assert "Inner." in texts(page, "//section")[0]
 
 
+@pytest.mark.needs("pango")
 def test_weasyprint_numbers_lists_and_notes_as_a_browser_does(project):
     files = {
         "wiki/a.md": "7. oak\n8. ash[^n]\n\n[^n]: Early.",
@@ -118,6 +119,7 @@ def test_weasyprint_numbers_lists_and_notes_as_a_browser_does(project):
     assert re.findall(r"(\d)\.", sheet.get_textpage().get_text_range()) == ["7", "8", "1", "2"]
 
 
+@pytest.mark.needs("pango")
 def test_a_long_address_does_not_squeeze_the_other_columns(project):
     table = f"|Item|Where|Price|\n|-|-|-:|\n|Stoneware|https://example.com/{'a' * 200}/end|12.50|"
     file = project.bake("{format: pdf, css: own.css}", {"wiki/a.md": table, "own.css": "p { color: navy }"})

@@ -13,6 +13,7 @@ needs_pango = pytest.mark.skipif(not ctypes.util.find_library("pango-1.0"), reas
 
 
 @needs_pango
+@pytest.mark.needs("pango")
 def test_the_css_is_obeyed_with_our_fonts_and_the_same_bytes(new_project):
     files = {"wiki/page.md": PAGE, "print.css": "@page { size: 300pt 400pt }"}
     project = new_project()
@@ -25,6 +26,7 @@ def test_the_css_is_obeyed_with_our_fonts_and_the_same_bytes(new_project):
 
 
 @needs_pango
+@pytest.mark.needs("pango")
 def test_the_css_loads_no_file(project):
     project.write({"mark.png": png(9, 9), "more.css": "@page { size: 300pt 400pt }"})
     root = project.root.as_uri()

@@ -12,6 +12,8 @@ from tests.sessions.outside.acting import acting, outcomes, prepare
 from tests.sessions.scripted import Say
 from tests.sessions.studio import published
 
+pytestmark = pytest.mark.needs("ps")
+
 SCRIPT = str(Path(__file__).with_name("stockroom.py"))
 STOCK = {"command": sys.executable, "args": [SCRIPT]}
 KEYS = {"STOCK_KEY": "key-of-the-stockroom", "OTHER_KEY": "key-of-another"}
