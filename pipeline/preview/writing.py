@@ -14,6 +14,7 @@ from pipeline.options import Options
 from pipeline.preview.events import Teller
 from pipeline.recipe.schema import Recipe
 from pipeline.sessions.model import Section, Spent
+from pipeline.sessions.workers import take
 from pipeline.stages.gallery import ShownRun
 from pipeline.stages.prepare import prepare, read_recipes, read_settings
 from pipeline.stages.waves import must_follow
@@ -69,7 +70,7 @@ class Writer:
     def work(self, on_done: Callable[[dict[str, Account]], None], wake: Callable[[], None]) -> None:
         """On the main thread and for ever: Ctrl-C then stops a session just as it stops a build's."""
         while True:
-            order = self._queue.get()
+            order = take(self._queue)
             self._span = (time.time(), float("inf"))
             try:
                 accounts, later = self._run(order)

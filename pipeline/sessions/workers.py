@@ -5,8 +5,8 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from queue import SimpleQueue
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
 K = TypeVar("K")
@@ -41,7 +41,7 @@ class Workers(Generic[K, T]):
         self._running[key] = thread
 
     def next_result(self) -> tuple[K, T | Exception]:
-        key, result = self._ended.get()
+        key, result = take(self._ended)
         self._running.pop(key).join()
         return key, result
 
@@ -49,6 +49,13 @@ class Workers(Generic[K, T]):
         deadline = time.monotonic() + seconds
         for thread in self._running.values():
             thread.join(max(deadline - time.monotonic(), 0))
+
+
+def take(queue: SimpleQueue[T]) -> T:
+    """Wait for an item, in naps: a signal that another thread caught is handled only when this one wakes."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=0.25)
 
 
 @contextmanager

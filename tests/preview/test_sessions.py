@@ -1,6 +1,10 @@
 """Sessions under `wikibake watch`: they run when asked to, and hold nothing up."""
 
+import os
+import signal
+import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -132,3 +136,12 @@ def test_it_stops_while_a_model_stalls(studio, server, watching):
     until(lambda: server.calls)
     live.process.terminate()
     assert live.process.wait(15) == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="lists threads through /proc")
+def test_it_stops_whichever_thread_catches_the_signal(studio, watching):
+    live = watching(studio.write(SITE))
+    live.rest(0.3)
+    threads = sorted(int(path.name) for path in Path(f"/proc/{live.process.pid}/task").iterdir())
+    os.kill(next(each for each in threads if each != live.process.pid), signal.SIGTERM)
+    assert live.process.wait(40) == 0
