@@ -85,8 +85,10 @@ def _drawing(report: Report, data: bytes, at: Place, vector: bool) -> Picture:
 
 
 def _bitmap(data: bytes) -> Picture:
-    from PIL import Image, UnidentifiedImageError
+    from PIL import Image, ImageFile, UnidentifiedImageError
 
+    # Importing WeasyPrint turns this on for the whole process, and half a picture would then pass.
+    ImageFile.LOAD_TRUNCATED_IMAGES = False
     too_large = ValueError(f"it has more than {MOST_PIXELS // 10**6} million pixels")
     try:
         # Pillow warns of large pictures, for which we have a limit, and of damaged metadata, which we drop.
